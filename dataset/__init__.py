@@ -1,0 +1,1 @@
+"""Scenarios, language, the judge and the Parquet corpus format."""

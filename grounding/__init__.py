@@ -1,0 +1,1 @@
+"""Antonym adjectives grounded in sensor readings."""

@@ -1,0 +1,1 @@
+"""The NICO robot as data: its URDF, shapes, joint names, limits and eyes."""

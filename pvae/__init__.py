@@ -1,0 +1,1 @@
+"""The paired variational autoencoder: training, evaluation and use."""

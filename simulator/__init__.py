@@ -1,0 +1,1 @@
+"""Kinematics, physics and rendering of the tabletop, and corpus generation."""

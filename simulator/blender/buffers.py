@@ -1,0 +1,69 @@
+"""The raster engine's GPU memory: geometry to draw, and targets to draw into."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gpu
+import numpy as np
+
+
+class Target:
+    """A colour and a depth texture to draw into, of `scale`² samples a pixel."""
+
+    def __init__(self, width: int, height: int, scale: int, kind: str) -> None:
+        self._scale, self._size = scale, (width * scale, height * scale)
+        self._channel = "UBYTE" if kind == "RGBA8" else "FLOAT"
+        self.texture = gpu.types.GPUTexture(self._size, format=kind)
+        self._depth = gpu.types.GPUTexture(self._size, format="DEPTH_COMPONENT32F")
+        self._view = gpu.types.GPUFrameBuffer(color_slots=self.texture, depth_slot=self._depth)
+        self._buffer = gpu.types.Buffer(self._channel, self._size[0] * self._size[1] * 4)
+        self._array = np.asarray(self._buffer).reshape(self._size[1], self._size[0], 4)
+
+    @contextmanager
+    def drawing(self, rectangle: list[int], background: tuple[float, ...]) -> Iterator[None]:
+        """Clear a rectangle of pixels, and confine drawing to it."""
+        with self._view.bind():
+            gpu.state.scissor_test_set(True)
+            gpu.state.scissor_set(*(self._scale * edge for edge in rectangle))
+            self._view.clear(color=background, depth=1.0)
+            yield
+
+    def read(self) -> np.ndarray:
+        """The samples (H, W, 4), valid until the next read."""
+        self._view.read_color(0, 0, *self._size, 4, 0, self._channel, data=self._buffer)
+        return self._array
+
+
+def triangle_corners(mesh: Any, body: int, first_material: int) -> np.ndarray:
+    """Rows (3F, 8) of position, body number, normal and material number."""
+
+    def fetch(items: Any, attribute: str, width: int, dtype: type) -> np.ndarray:
+        values: np.ndarray = np.empty(len(items) * width, dtype)
+        items.foreach_get(attribute, values)
+        return values.reshape(-1, width)
+
+    triangles = mesh.loop_triangles
+    vertices = fetch(triangles, "vertices", 3, np.int32).ravel()
+    materials = fetch(triangles, "material_index", 1, np.int32).repeat(3) + first_material
+    positions = fetch(mesh.vertices, "co", 3, np.float32)[vertices]
+    normals = fetch(triangles, "split_normals", 9, np.float32).reshape(-1, 3)
+    return np.column_stack([positions, np.full(len(vertices), body), normals, materials])
+
+
+def make_batch(corners: np.ndarray) -> Any:
+    """Something to draw, from `triangle_corners`."""
+    vertices, triangles = np.unique(corners.astype(np.float32), axis=0, return_inverse=True)
+    attributes = {
+        "position": vertices[:, :4],
+        "normal": vertices[:, 4:7],
+        "material": vertices[:, 7:],
+    }
+    layout = gpu.types.GPUVertFormat()
+    for name, values in attributes.items():
+        layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
+    buffer = gpu.types.GPUVertBuf(layout, len(vertices))
+    for name, values in attributes.items():
+        buffer.attr_fill(name, np.ascontiguousarray(values))
+    indices = gpu.types.GPUIndexBuf(type="TRIS", seq=triangles.reshape(-1, 3).astype(np.int32))
+    return gpu.types.GPUBatch(type="TRIS", buf=buffer, elem=indices)

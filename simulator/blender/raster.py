@@ -1,0 +1,159 @@
+"""The fast renderer: a Blender render engine that rasterises with the `gpu` module.
+
+All bodies share one vertex buffer and read their poses from a uniform block, so a frame is three
+draw calls: the sun's depth map, the scene at 2×2 samples a pixel, and their average. The samples
+persist between frames, and only the rectangle that can have changed is drawn again.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+
+from simulator.blender.buffers import Target, make_batch, triangle_corners
+from simulator.blender.programs import compile_program
+from simulator.blender.stage import Stage
+from simulator.blender.visibility import box_corners, plan_drawing
+from simulator.scene import Footage, Shot
+
+SHADOW_SIZE = 384
+
+
+def run_engine(stage: Stage, work: Callable[["Rasteriser"], None]) -> None:
+    """Call `work` inside a render, the only place where Blender without a display has a GPU."""
+
+    class RasterEngine(bpy.types.RenderEngine):
+        bl_idname = "NICO_RASTER"
+        bl_label = "NICO raster"
+        bl_use_gpu_context = True
+
+        def render(self, depsgraph: Any) -> None:
+            work(Rasteriser(stage))
+
+    bpy.utils.register_class(RasterEngine)
+    stage.scene.render.engine = RasterEngine.bl_idname
+    bpy.ops.render.render()
+
+
+class Rasteriser:
+    """Draws the stage's meshes with its materials, lights and camera."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.driver = f"{gpu.platform.renderer_get()}, {gpu.platform.version_get()}"
+        self._names = list(stage.bodies)
+        self._materials: list[tuple[Any, Any]] = []
+        corners = []
+        for number, body in enumerate(stage.bodies.values()):
+            corners.append(triangle_corners(body.data, number, len(self._materials)))
+            self._materials += [(body, material) for material in body.data.materials]
+        self._boxes = np.stack(
+            [box_corners(np.stack([c[:, :3].min(0), c[:, :3].max(0)])) for c in corners]
+        )
+        self._corners = np.concatenate(corners)
+        sizes = {"BODIES": len(self._names), "MATERIALS": len(self._materials)}
+        self._program = cache(lambda name: compile_program(name, SHADOW_SIZE=SHADOW_SIZE, **sizes))
+        self._batch = cache(self._make_batch)
+        self._target = cache(Target)
+        self._screen = make_batch(np.pad([[-1, -1], [-1, 3], [3, -1]], ((0, 0), (0, 6))))
+        self._sun_depth = gpu.types.GPUTexture((SHADOW_SIZE,) * 2, format="DEPTH_COMPONENT32F")
+        self._sun_view = gpu.types.GPUFrameBuffer(depth_slot=self._sun_depth)
+
+    def render(self, shot: Shot) -> Footage:
+        self.stage.set_up(shot)
+        size = shot.camera.width, shot.camera.height
+        clip_from_world = _clip_from_world(self.stage.camera, *size)
+        towards_sun = np.array(self.stage.sun.matrix_basis)[:3, :3]
+        sun_from_world, texel_m = _sun_from_world(towards_sun, shot.shadow_box_m)
+        shot_block = self._shot_block(clip_from_world, sun_from_world, towards_sun[:, 2], texel_m)
+
+        shown = np.array([i for i, name in enumerate(self._names) if name in shot.poses])
+        poses = np.zeros((shot.length, len(self._names), 4, 4), np.float32)
+        for i in shown:
+            poses[:, i] = shot.poses[self._names[i]]
+        columns = np.ascontiguousarray(poses.swapaxes(2, 3))  # GLSL stores matrices by column
+        plan = plan_drawing(
+            self._boxes[shown], poses[:, shown], clip_from_world, towards_sun[:, 2], shot
+        )
+        casters, visible = (self._batch(tuple(shown[b])) for b in (plan.casters, plan.visible))
+
+        def draw(name: str, batch: Any, source: Any = None) -> None:
+            program = self._program(name)
+            program.bind()
+            if name != "resolve":
+                program.uniform_block("shot", shot_block)
+                program.uniform_block("frame", frame_block)
+            if source is not None:
+                program.uniform_sampler("source", source)
+            if batch is not None:
+                batch.draw(program)
+
+        samples, pixels = self._target(*size, 2, "RGBA8"), self._target(*size, 1, "RGBA8")
+        sky = (_display(self.stage.sky.default_value[0]),) * 3 + (1,)
+        rgba = np.empty((shot.length, size[1], size[0], 4), np.uint8)
+        labelled = None if shot.labels is None else np.empty(rgba.shape, np.float32)
+        frame_block = gpu.types.GPUUniformBuf(columns[0])
+        gpu.state.depth_test_set("LESS")
+        gpu.state.depth_mask_set(True)
+        gpu.state.face_culling_set("BACK")
+        gpu.state.front_facing_set(True)  # both projections are mirrored
+        for frame, rectangle in enumerate(plan.rectangles.tolist()):
+            frame_block.update(columns[frame])
+            with self._sun_view.bind():
+                self._sun_view.clear(depth=1.0)
+                gpu.state.viewport_set(1, 1, SHADOW_SIZE - 2, SHADOW_SIZE - 2)
+                draw("shadow", casters)
+            with samples.drawing(rectangle, sky):
+                draw("colour", visible, self._sun_depth)
+            with pixels.drawing(rectangle, sky):
+                draw("resolve", self._screen, samples.texture)
+                rgba[frame] = pixels.read()
+            if labelled is not None:
+                labels = self._target(*size, 1, "RGBA32F")
+                with labels.drawing(rectangle, (0, 0, 0, 0)):
+                    draw("label", visible)
+                    labelled[frame] = labels.read()
+        if labelled is None:
+            return Footage(rgba[..., :3])
+        return Footage(rgba[..., :3], labelled[..., 0], labelled[..., 1].round().astype(np.uint8))
+
+    def _make_batch(self, bodies: tuple[int, ...]) -> Any:
+        return make_batch(self._corners[np.isin(self._corners[:, 3], bodies)]) if bodies else None
+
+    def _shot_block(
+        self, clip: np.ndarray, sun: np.ndarray, towards_sun: np.ndarray, texel_m: float
+    ) -> Any:
+        rows = [
+            *clip.T,
+            *sun.T,
+            (*towards_sun, self.stage.sun.data.energy / np.pi),
+            (self.stage.sky.default_value[0], 1.5 * texel_m, 0, 0),
+            *((*material.diffuse_color[:3], body.pass_index) for body, material in self._materials),
+        ]
+        return gpu.types.GPUUniformBuf(np.array(rows, np.float32))
+
+
+def _clip_from_world(camera: Any, width: int, height: int) -> np.ndarray:
+    """The camera's projection, upside down so that rows are read from the top."""
+    focal = 1 / np.tan(camera.data.angle_x / 2)
+    near, far = camera.data.clip_start, camera.data.clip_end
+    projection = np.diag([focal, -focal * width / height, (far + near) / (near - far), 0])
+    projection[2, 3], projection[3, 2] = 2 * far * near / (near - far), -1
+    return projection @ np.linalg.inv(camera.matrix_basis)
+
+
+def _sun_from_world(world_from_sun: np.ndarray, box_m: np.ndarray) -> tuple[np.ndarray, float]:
+    """The sun's parallel projection around a box, and the width of a shadow texel in metres."""
+    corners = box_corners(box_m)[:, :3] @ world_from_sun
+    low, high = corners.min(0), corners.max(0) + np.array([0, 0, 1])  # casters above the box
+    projection = np.eye(4)
+    projection[:3] = np.column_stack([world_from_sun.T, -(low + high) / 2])
+    projection[:3] *= (np.array([2, -2, -2]) / (high - low))[:, None]
+    return projection, (high - low)[:2].max() / SHADOW_SIZE
+
+
+def _display(linear: float) -> float:
+    return 12.92 * linear if linear < 0.0031308 else 1.055 * linear ** (1 / 2.4) - 0.055

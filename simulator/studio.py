@@ -1,0 +1,133 @@
+"""Blender in a process of its own.
+
+Blender aborts without a graphics driver, prints from C, changes `sys.path` and has one global
+scene. Behind a pipe none of that reaches the user's program, which never imports bpy.
+"""
+
+import importlib.util
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from shutil import rmtree
+from typing import Any, Literal, Protocol, Self, TypeVar
+
+from dataset.errors import NicoError
+from simulator.scene import Footage, Part, Shot
+
+RendererName = Literal["raster", "cycles"]
+Result = TypeVar("Result")
+
+SYSTEM_PACKAGES = (
+    "libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri"
+)
+
+
+class Renderer(Protocol):
+    """What a function that runs inside a studio is given."""
+
+    driver: str
+    stage: Any
+
+    def render(self, shot: Shot) -> Footage: ...
+
+
+class StudioDiedError(NicoError):
+    """The Blender process ended in the middle of its work."""
+
+
+def blender_installed() -> bool:
+    return "bpy" in sys.modules or importlib.util.find_spec("bpy") is not None
+
+
+def require_blender() -> None:
+    if not blender_installed():
+        raise NicoError(
+            "simulation needs Blender's Python module, bpy, which is made for Python 3.11 and 3.13 "
+            f"only; this is {sys.version.split()[0]} without it. Install nico-tabletop under one "
+            "of those, or use ./run in a checkout."
+        )
+
+
+class Studio:
+    """Renders shots of a scene. It starts in the background, and ends with its owner."""
+
+    def __init__(
+        self, parts: Sequence[Part], renderer: RendererName = "raster", threads: int = 1
+    ) -> None:
+        require_blender()
+        self._scratch = Path(tempfile.mkdtemp(prefix="nico-"))
+        environment = {key: value for key, value in os.environ.items() if key != "OCIO"} | {
+            "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[1]), *sys.path[1:]]),
+            "LP_NUM_THREADS": "0",  # Mesa's software driver is quickest with a process a core
+            "OPENBLAS_NUM_THREADS": "1",
+            "OMP_NUM_THREADS": "1",
+            "TMPDIR": str(self._scratch),
+        }
+        with (self._scratch / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "simulator.blender.serve", self._scratch],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=environment,
+                start_new_session=True,  # Ctrl-C is for the owner to handle
+            )
+        self.close = weakref.finalize(self, _stop, self._process, self._scratch, os.getpid())
+        self._send((parts, renderer, threads))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def render(self, shot: Shot) -> Footage:
+        return self.call(_render, shot)
+
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """Run `function(renderer, *arguments)` in the Blender process. It must be importable."""
+        assert self._process.stdout
+        self._send((function, arguments))
+        try:
+            reply = pickle.load(self._process.stdout)
+        except (EOFError, pickle.UnpicklingError):
+            raise self._cause_of_death() from None
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def _send(self, message: object) -> None:
+        # Pickled twice, so that the thread which listens imports nothing while bpy is loading.
+        assert self._process.stdin
+        with suppress(BrokenPipeError):  # the missing reply reports it
+            pickle.dump(pickle.dumps(message), self._process.stdin)
+            self._process.stdin.flush()
+
+    def _cause_of_death(self) -> NicoError:
+        status = self._process.wait()
+        log = (self._scratch / "log").read_text(errors="replace").strip().splitlines()
+        last = next((line for line in reversed(log) if "EGL_BAD_MATCH" not in line), "no output")
+        remedy = f"On Debian or Ubuntu, run:\n  sudo apt-get install {SYSTEM_PACKAGES}"
+        if "cannot open shared object file" in last:
+            return NicoError(f"Blender lacks a system library ({last}). {remedy}")
+        if status == -signal.SIGABRT and any("EGL" in line or "GPU" in line for line in log):
+            return NicoError(f"Blender found no working EGL graphics driver ({last}). {remedy}")
+        return StudioDiedError(f"Blender ended with status {status} ({last}).")
+
+
+def _render(renderer: Renderer, shot: Shot) -> Footage:
+    return renderer.render(shot)
+
+
+def _stop(process: subprocess.Popen[bytes], scratch: Path, owner: int) -> None:
+    if os.getpid() == owner:  # not in a fork of the owner
+        with suppress(BrokenPipeError), process:
+            process.kill()
+        rmtree(scratch, ignore_errors=True)

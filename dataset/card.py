@@ -1,0 +1,72 @@
+"""The dataset card: a corpus's README.md, for people who never install this project."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+import pyarrow.parquet as pq
+import yaml
+
+from dataset.columns import EYE, Columns
+from dataset.images import decode_frame
+from dataset.manifest import Manifest
+from dataset.pictures import contact_sheet, key_frames, png_bytes
+from dataset.shards import Shard
+
+SAMPLES = "meta/samples.png"
+
+
+def card_files(
+    folder: Path, manifest: Manifest, columns: Columns, shards: Sequence[Shard]
+) -> dict[str, bytes]:
+    """The card and its picture, by path. They have no hash, so that people can edit them."""
+    sampled = [shards[number] for number in dict.fromkeys(key_frames(len(shards), 4))]
+    files = {}
+    if EYE in columns:
+        rows = []
+        for row, shard in enumerate(sampled):
+            group = row % len(shard.episodes)
+            cells = (
+                pq.ParquetFile(folder / shard.path).read_row_group(group, [EYE])[EYE].to_pylist()
+            )
+            frames = (cells[frame]["bytes"] for frame in key_frames(len(cells)))
+            rows.append([decode_frame(frame, columns[EYE].shape) for frame in frames])
+        files[SAMPLES] = png_bytes(contact_sheet(rows))
+    header = {
+        **({"license": manifest.licence} if manifest.licence else {}),
+        "task_categories": ["robotics"],
+        "tags": ["LeRobot", "nico-tabletop"],
+        "configs": [
+            {
+                "config_name": name,
+                "default": name == "fold0",
+                "data_files": [
+                    {"split": split, "path": [f"data/chunk-{c:03d}/*.parquet" for c in chunks]}
+                    for split, chunks in splits.items()
+                ],
+            }
+            for name, splits in manifest.splits.items()
+        ],
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["text"] = _as_text
+    card = environment.get_template("card.md.jinja").render(
+        header=yaml.safe_dump(header, sort_keys=False),
+        manifest=manifest,
+        columns=columns,
+        has_images=EYE in columns,
+        samples=[s.episodes[row % len(s.episodes)].label.task for row, s in enumerate(sampled)],
+        folds=Counter(episode.label.fold for shard in shards for episode in shard.episodes),
+    )
+    return files | {"README.md": card.encode()}
+
+
+def _as_text(text: str) -> str:
+    """A user's words with nothing left that Markdown or HTML would act on."""
+    return re.sub(r"[!-+/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))

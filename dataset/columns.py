@@ -1,0 +1,99 @@
+"""The columns of the frames table, declared as LeRobot declares them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any, Literal, Self
+
+import pyarrow as pa
+from pydantic import BaseModel, Field, PositiveInt, model_validator
+
+from dataset.scenario import MAX_IMAGE_SIDE, Scenario
+
+EYE = "observation.images.eye"
+FEATURES = "observation.features"
+STATE = "observation.state"
+ACTION = "action"
+OBJECT_POSES = "object_poses"
+INDICES = ("frame_index", "episode_index", "index", "task_index")
+
+
+class Column(BaseModel):
+    dtype: Literal["image", "float32", "int64", "uint8"]
+    shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)
+    names: Sequence[str] | None = None
+    info: dict[str, Any] | None = None
+    unit: str = Field("", exclude=True)  # LeRobot has no key for it, so it goes in nico.json
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> Self:
+        if len(self.shape) != (3 if self.dtype == "image" else 1):
+            raise ValueError(f"the shape {self.shape} doesn't suit {self.dtype}")
+        if prod(self.shape) > 3 * MAX_IMAGE_SIDE**2:
+            raise ValueError(
+                f"the shape {self.shape} is over the limit of {MAX_IMAGE_SIDE}² pixels"
+            )
+        return self
+
+    @property
+    def arrow_type(self) -> pa.DataType:
+        if self.dtype == "image":
+            return pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+        value = pa.type_for_alias(self.dtype)
+        return value if self.shape == (1,) else pa.list_(value, self.shape[0])
+
+    @property
+    def hugging_face_type(self) -> dict[str, Any]:
+        if self.dtype == "image":
+            return {"_type": "Image"}
+        value = {"dtype": self.dtype, "_type": "Value"}
+        return (
+            value
+            if self.shape == (1,)
+            else {"feature": value, "length": self.shape[0], "_type": "List"}
+        )
+
+
+Columns = Mapping[str, Column]
+
+
+def camera_columns(camera: str) -> tuple[str, str, str]:
+    """The names of a camera's colour, depth and mask columns."""
+    return f"observation.images.{camera}", f"observation.images.{camera}_depth", f"masks.{camera}"
+
+
+def motion_columns(joints: Sequence[str], unit: str) -> dict[str, Column]:
+    """The columns that every corpus has."""
+    angles = Column(dtype="float32", shape=(len(joints),), names=joints, unit=unit)
+    timestamp = Column(dtype="float32", shape=(1,), unit="s")
+    index = Column(dtype="int64", shape=(1,))
+    return {STATE: angles, ACTION: angles, "timestamp": timestamp} | dict.fromkeys(INDICES, index)
+
+
+def scenario_columns(scenario: Scenario, joints: Sequence[str]) -> dict[str, Column]:
+    cameras, columns = scenario.camera, {}
+    size, axes = (cameras.height, cameras.width), ["height", "width", "channels"]
+    for colour, depth, mask in map(camera_columns, cameras.names):
+        columns[colour] = Column(dtype="image", shape=(*size, 3), names=axes, unit="8-bit sRGB")
+        if cameras.depth:
+            columns[depth] = Column(
+                dtype="image", shape=(*size, 1), names=axes, info={"is_depth_map": True}, unit="m"
+            )
+        if cameras.masks:
+            unit = "row by row: 1 + an object's place from the left, or 0"
+            columns[mask] = Column(dtype="uint8", shape=(prod(size),), unit=unit)
+    parts = ("x", "y", "z", "qw", "qx", "qy", "qz")
+    names = [f"object{place}_{part}" for place in range(scenario.on_table) for part in parts]
+    columns[OBJECT_POSES] = Column(
+        dtype="float32", shape=(len(names),), names=names, unit="m and unit quaternion"
+    )
+    return columns | motion_columns(joints, "rad")
+
+
+def arrow_schema(columns: Columns) -> pa.Schema:
+    """The schema, with the metadata that makes Hugging Face `datasets` decode images."""
+    features = {name: column.hugging_face_type for name, column in columns.items()}
+    return pa.schema(
+        [(name, column.arrow_type) for name, column in columns.items()],
+        metadata={"huggingface": json.dumps({"info": {"features": features}})},
+    )

@@ -1,0 +1,29 @@
+"""Frames laid out side by side."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+
+def contact_sheet(rows: Sequence[Sequence[np.ndarray]], gap: int = 4) -> Image.Image:
+    """Rows of equally sized frames (H, W, 3), on white."""
+    height, width = np.add(rows[0][0].shape[:2], gap).tolist()
+    size = max(map(len, rows)) * width - gap, len(rows) * height - gap
+    sheet = Image.new("RGB", size, "white")
+    for y, row in enumerate(rows):
+        for x, frame in enumerate(row):
+            sheet.paste(Image.fromarray(frame), (x * width, y * height))
+    return sheet
+
+
+def key_frames(length: int, count: int = 6) -> np.ndarray:
+    """Frame numbers spread over an episode, from its first to its last."""
+    return np.linspace(0, length - 1, count).round().astype(int)
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()

@@ -1,0 +1,94 @@
+"""Files that are written whole or not at all, and read back with their version checked."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from dataset.errors import NicoError
+
+Model = TypeVar("Model", bound=BaseModel)
+UNFINISHED = ".unfinished"
+
+
+def write_atomically(path: Path, data: bytes, scratch: Path | None = None) -> None:
+    """Write by way of a temporary file, in `scratch` or beside the path."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = (scratch or path.parent) / f".{path.name}.part"
+    try:
+        with temporary.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    except OSError as error:
+        temporary.unlink(missing_ok=True)
+        raise NicoError(
+            f"can't write {path}: {error.strerror}. Finished work is kept: put that right, and "
+            "run the same command again."
+        ) from None
+
+
+def require_new(path: Path) -> None:
+    """Refuse a path that holds anything."""
+    if path.is_file() or (path.is_dir() and any(path.iterdir())):
+        raise NicoError(f"{path} already exists; remove it, or choose another --out.")
+
+
+@contextmanager
+def working_in(folder: Path, marks: tuple[str, ...]) -> Iterator[Path]:
+    """Lock a folder that is empty or holds one of our `marks`, and give its scratch folder."""
+    scratch = folder / UNFINISHED
+    if folder.exists() and not any((folder / mark).exists() for mark in marks):
+        if not folder.is_dir() or any(entry != scratch for entry in folder.iterdir()):
+            raise NicoError(
+                f"{folder} holds other files; choose an empty or new folder with --out."
+            )
+    scratch.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(scratch / "lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise NicoError(f"another process is writing to {folder}; wait for it to end.") from None
+    try:
+        yield scratch
+    finally:
+        lock.release()
+
+
+def parse(model: type[Model], text: bytes, name: object, newest: int | None = None) -> Model:
+    """JSON as a model. With `newest`, a later `format_version` is refused before all else."""
+    try:
+        fields = json.loads(text)
+        version = fields.get("format_version") if isinstance(fields, dict) else None
+        if newest and isinstance(version, int) and version > newest:
+            raise NicoError(
+                f"{name} has format version {version}, and this release reads up to {newest}; "
+                "upgrade nico-tabletop."
+            )
+        return model.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise NicoError(f"{name} is not valid: {where}: {first['msg']}.") from None
+    except (ValueError, RecursionError) as error:
+        raise NicoError(f"{name} is not valid JSON: {error}.") from None
+
+
+def differences(old: BaseModel, new: BaseModel) -> list[str]:
+    """The fields of `new` that `old` has otherwise, in words."""
+    found = []
+    for key in type(new).model_fields:
+        was, now = getattr(old, key), getattr(new, key)
+        if was != now or repr(was) != repr(now):  # the order of objects matters too
+            found.append(
+                f"{key} {was}, not {now}"
+                if len(f"{was}{now}") < 400 and not isinstance(now, BaseModel)
+                else f"another {key}"
+            )
+    return found

@@ -1072,11 +1072,11 @@
       <geometry><box size="0.17 0.085 0.036"/></geometry>
     </collision>
   </link>
-  <!-- Midway between the pads of the left hand's two fingers; z points along them. -->
-  <link name="left_fingertips"/>
-  <joint name="left_fingertips_mount" type="fixed">
+  <!-- The middle of the left index finger's pad; z points along the finger. -->
+  <link name="left_fingertip"/>
+  <joint name="left_fingertip_mount" type="fixed">
     <parent link="left_index_tip"/>
-    <child link="left_fingertips"/>
-    <origin xyz="0.0018 0 -0.02" rpy="3.14159 0 0"/>
+    <child link="left_fingertip"/>
+    <origin xyz="0.0096 0 -0.02" rpy="3.14159 0 0"/>
   </joint>
 </robot>

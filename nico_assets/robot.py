@@ -10,16 +10,18 @@ import numpy as np
 
 URDF_PATH = Path(__file__).with_name("nico.urdf")
 ARM_JOINTS = ("l_shoulder_z", "l_shoulder_y", "l_arm_x", "l_elbow_y", "l_wrist_z")
-FINGERTIPS = "left_fingertips"
+FINGERTIP = "left_fingertip"
 EYE_FIELD_OF_VIEW_RAD = 1.05  # across the image's width
 
 SEATED_RAD = {
     "head_y": 0.9,
-    # The left hand is held as a hook, so that its fingers can reach behind an object.
+    # The left hand is held as a hook, so that its index finger can reach behind an object.
     "l_wrist_x": -0.87,
     "l_indexfingers_x": -0.12,
-    "l_ringfingers_x": -0.12,
-    "l_thumb_x": -0.25,
+    "l_ringfingers_x": -1.0,
+    "l_ringfinger_1st_x": -1.3,
+    "l_ringfinger_2nd_x": -1.3,
+    "l_thumb_x": -1.0,
     "l_thumb_1st_x": -1.3,
     "l_thumb_2nd_x": -1.3,
     "r_shoulder_y": -0.1,

@@ -1,7 +1,7 @@
 """What is rendered, described without Blender: meshes on bodies, and shots of them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -62,6 +62,13 @@ class Shot:
     @property
     def length(self) -> int:
         return max((len(pose) for pose in self.poses.values() if pose.ndim == 3), default=1)
+
+    def pieces(self, max_pixels: int = 4_000_000) -> Iterator["Shot"]:
+        """The shot cut into runs of frames small enough to hold in memory."""
+        step = max(1, max_pixels // (self.camera.width * self.camera.height))
+        for first in range(0, self.length, step):
+            cut = {b: p[first : first + step] if p.ndim == 3 else p for b, p in self.poses.items()}
+            yield replace(self, poses=cut)
 
     def pose(self, body: str, frame: int) -> np.ndarray:
         pose = self.poses[body]

@@ -1,0 +1,120 @@
+"""Generating a corpus."""
+
+import hashlib
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from dataset.console import note, progress
+from dataset.errors import NicoError
+from dataset.language import Language
+from dataset.manifest import MANIFEST, Settings
+from dataset.scenario import Scenario
+from dataset.scenario_file import BUILT_IN, built_in_names, load_scenario
+from dataset.shards import plan_shards
+from dataset.splits import plan_episodes
+from dataset.stored import differences
+from dataset.writer import already_written, writing
+from simulator.demonstration import check_feasible
+from simulator.expert import solve_postures
+from simulator.filming import scene_parts
+from simulator.recorder import Order, bytes_a_frame, record_shard, toolchain
+from simulator.studio import RendererName, require_blender
+from simulator.workers import available_cores, completed, local_pool
+from simulator.world import World
+
+PIXELS_A_SHARD = {"raster": 12 * 160 * 120, "cycles": 2 * 160 * 120}  # summed over its episodes
+
+
+@dataclass(frozen=True)
+class Generated:
+    path: Path
+    episodes: int
+    frames: int
+    new_frames: int  # made by this call, where an earlier one left off
+    redraws: int
+    seconds: float
+    already_finished: bool = False
+
+
+def generate(
+    scenario: str | Path | Scenario = "colours-6",
+    out: str | Path | None = None,
+    *,
+    repeats: int = 6,
+    seed: int = 0,
+    renderer: RendererName = "raster",
+    workers: int | None = None,
+    ray: str | None = None,
+    licence: str | None = None,
+) -> Generated:
+    """Write the corpus of a scenario, or finish it. The arguments are those of `nico generate`."""
+    began = time.perf_counter()
+    chosen = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    settings = Settings(
+        scenario=chosen, seed=seed, repeats=repeats, renderer=renderer, licence=licence
+    )
+    folder = Path(out).expanduser() if out else Path("corpora", default_name(scenario, settings))
+    labels = plan_episodes(chosen, repeats, seed)
+    frames = sum(label.length for label in labels)
+    if already_written(folder, settings):
+        return Generated(folder, len(labels), frames, 0, 0, 0.0, already_finished=True)
+    pixels = chosen.camera.width * chosen.camera.height * len(chosen.camera.names)
+    shards = plan_shards(labels, min(48, max(1, PIXELS_A_SHARD[renderer] // pixels)))
+    if ray:
+        from simulator.cluster import ray_pool
+
+        opening = ray_pool(scene_parts(chosen), renderer, workers, ray)
+    else:
+        require_blender()
+        size = min(workers or available_cores(), len(shards))
+        opening = local_pool(scene_parts(chosen), renderer, size)
+    with writing(folder, settings, shards) as writer, opening as pool:
+        order = Order(chosen, seed, solve_postures(chosen.on_table))  # while Blender starts
+        check_feasible(World(chosen), order.postures, labels)
+        tools = pool.call(toolchain)
+        writer.begin(tools, pool.call(bytes_a_frame, order, labels[0]))
+        new_frames, redraws = sum(shard.frames for shard in writer.missing), 0
+        if new_frames < frames:
+            note(f"Resuming {folder}: {len(writer.missing)} of {len(shards)} shards are left.")
+        with progress("Generating", frames, frames - new_frames) as advance:
+            deliveries = completed(
+                pool, lambda s: pool.call(record_shard, order, s), writer.missing
+            )
+            for shard, delivery in deliveries:
+                if changes := differences(delivery.toolchain, tools):
+                    raise NicoError(f"a node has {'; '.join(changes)}; all must have the same.")
+                writer.put(shard.path, delivery.data)
+                redraws += delivery.redraws
+                advance(shard.frames)
+        writer.finish(order.columns, Language(chosen).lexicon.phrases, _command(settings))
+    return Generated(folder, len(labels), frames, new_frames, redraws, time.perf_counter() - began)
+
+
+def default_name(source: str | Path | Scenario, settings: Settings) -> str:
+    """A name that only these settings get."""
+    assert settings.scenario
+    name = _built_in_name(settings.scenario)
+    if name is None:
+        digest = hashlib.sha256(settings.scenario.model_dump_json().encode()).hexdigest()[:6]
+        name = f"{'scenario' if isinstance(source, Scenario) else Path(source).stem}-{digest}"
+    name += f"-repeats-{settings.repeats}" * (settings.repeats != 6)
+    name += f"-seed-{settings.seed}" * (settings.seed != 0)
+    return name + "-cycles" * (settings.renderer == "cycles")
+
+
+def _built_in_name(scenario: Scenario) -> str | None:
+    same = (
+        n for n in built_in_names() if repr(load_scenario(BUILT_IN / f"{n}.toml")) == repr(scenario)
+    )
+    return next(same, None)
+
+
+def _command(settings: Settings) -> str:
+    assert settings.scenario
+    name = _built_in_name(settings.scenario) or MANIFEST
+    source = f"--colours {name[-1]}" if name.startswith("colours-") else f"--scenario {name}"
+    return (
+        f"nico generate {source} --repeats {settings.repeats} --seed {settings.seed} "
+        f"--renderer {settings.renderer}"
+    )

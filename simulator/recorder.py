@@ -1,0 +1,109 @@
+"""The work of one shard, done inside a studio: simulate, render and encode its episodes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+
+import numpy as np
+
+from dataset import VERSION
+from dataset.columns import (
+    ACTION,
+    OBJECT_POSES,
+    STATE,
+    Column,
+    camera_columns,
+    scenario_columns,
+)
+from dataset.images import encode_frames
+from dataset.manifest import Toolchain
+from dataset.scenario import Scenario
+from dataset.shards import Frames, Shard, encode_shard
+from dataset.splits import Label
+from nico_assets.robot import ARM_JOINTS
+from simulator.demonstration import demonstrate
+from simulator.expert import Postures
+from simulator.filming import shot_of, with_noise
+from simulator.studio import Renderer
+from simulator.world import Recording, World
+
+LIBRARIES = ("bpy", "ikpy", "isal", "mujoco", "numpy", "pillow", "pyarrow", "scipy")
+_world: World | None = None  # a studio serves one scenario, and keeps its compiled physics
+
+
+@dataclass(frozen=True)
+class Order:
+    """What all the shards of a corpus share."""
+
+    scenario: Scenario
+    seed: int
+    postures: Postures
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return scenario_columns(self.scenario, ARM_JOINTS)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    data: bytes
+    redraws: int
+    toolchain: Toolchain
+
+
+def toolchain(renderer: Renderer) -> Toolchain:
+    versions = {"nico-tabletop": VERSION} | {name: version(name) for name in LIBRARIES}
+    return Toolchain(driver=renderer.driver, versions=versions)
+
+
+def record_shard(renderer: Renderer, order: Order, shard: Shard) -> Delivery:
+    redraws = 0
+
+    def episodes() -> Iterator[Frames]:
+        nonlocal redraws
+        for episode in shard.episodes:
+            recording, rejected = _demonstrate(order, episode.label)
+            redraws += rejected
+            yield _frames(renderer, order.scenario, recording)
+
+    data = encode_shard(order.columns, shard, episodes())
+    return Delivery(data, redraws, toolchain(renderer))
+
+
+def bytes_a_frame(renderer: Renderer, order: Order, label: Label) -> float:
+    """A generous estimate of a frame's size on disk, from one in the middle of an episode."""
+    recording, middle = _demonstrate(order, label)[0], [label.length // 2]
+    moment = replace(
+        recording,
+        joints_rad=recording.joints_rad[middle],
+        object_poses=recording.object_poses[middle],
+    )
+    frames = _frames(renderer, order.scenario, moment)
+    images = [name for name, column in order.columns.items() if column.dtype == "image"]
+    return 1.25 * sum(len(frames[name][0]) for name in images) + 500
+
+
+def _demonstrate(order: Order, label: Label) -> tuple[Recording, int]:
+    global _world
+    _world = _world or World(order.scenario)
+    return demonstrate(_world, order.postures, label, order.seed)
+
+
+def _frames(renderer: Renderer, scenario: Scenario, recording: Recording) -> Frames:
+    cameras, poses = scenario.camera, recording.body_poses()
+    rng = np.random.default_rng(recording.start.noise_seed)
+    seen: dict[str, list[object]] = {}
+    for camera in cameras.names:
+        colour, depth, mask = (seen.setdefault(name, []) for name in camera_columns(camera))
+        shot = shot_of(scenario, recording.start, poses, camera, cameras.depth or cameras.masks)
+        for footage in map(renderer.render, shot.pieces()):
+            colour += encode_frames(with_noise(footage.rgb, scenario.variation.pixel_noise, rng))
+            if cameras.depth and footage.depth_m is not None:
+                depth += encode_frames(footage.depth_m)
+            if cameras.masks and footage.masks is not None:
+                mask += list(footage.masks)
+    return seen | {
+        STATE: recording.sensed_rad,
+        ACTION: recording.actions_rad,
+        OBJECT_POSES: recording.object_poses,
+    }

@@ -1,0 +1,93 @@
+"""Studios that take shards from a queue, on this machine's cores or on a Ray cluster."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from itertools import islice
+from queue import SimpleQueue
+from typing import Any, Protocol
+
+from dataset.errors import NicoError
+from simulator.scene import Part
+from simulator.studio import RendererName, Studio, StudioDiedError
+
+ATTEMPTS = 3
+
+
+class Pool(Protocol):
+    size: int
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Run a function in a free studio, and again in a new one if that one dies."""
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Worker:
+    """A studio that is replaced when it dies."""
+
+    def __init__(self, parts: Sequence[Part], renderer: RendererName) -> None:
+        self._start = lambda: Studio(parts, renderer)
+        self._studio, self._closed = self._start(), False
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        for _ in range(ATTEMPTS):
+            try:
+                return self._studio.call(function, *arguments)
+            except StudioDiedError as error:
+                if self._closed:
+                    raise
+                death = error
+                self._studio.close()
+                self._studio = self._start()
+        raise NicoError(f"a worker died {ATTEMPTS} times on one job: {death}")
+
+    def close(self) -> None:
+        self._closed = True
+        self._studio.close()
+
+
+class LocalPool:
+    def __init__(self, workers: Sequence[Worker]) -> None:
+        self.size = len(workers)
+        self._free: SimpleQueue[Worker] = SimpleQueue()
+        for worker in workers:
+            self._free.put(worker)
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        worker = self._free.get()
+        try:
+            return worker.call(function, *arguments)
+        finally:
+            self._free.put(worker)
+
+
+@contextmanager
+def local_pool(parts: Sequence[Part], renderer: RendererName, size: int) -> Iterator[Pool]:
+    workers = [Worker(parts, renderer) for _ in range(size)]
+    try:
+        yield LocalPool(workers)
+    finally:
+        for worker in workers:
+            worker.close()
+
+
+def completed(
+    pool: Pool, work: Callable[[Any], Any], jobs: Sequence[Any]
+) -> Iterator[tuple[Any, Any]]:
+    """Each job with its result, as it is done. Few are in flight, so memory stays flat."""
+    waiting, running = iter(jobs), {}
+    threads = ThreadPoolExecutor(pool.size + 1)
+    try:
+        while True:
+            for job in islice(waiting, pool.size + 1 - len(running)):
+                running[threads.submit(work, job)] = job
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""A room in which NICO stands and senses loads, light, people and touch."""

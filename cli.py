@@ -1,6 +1,8 @@
 """The `nico` command: every package's commands in one program, with errors turned into messages."""
 
 import sys
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
@@ -8,6 +10,7 @@ import dataset.commands
 import grounding.commands
 import pvae.commands
 import simulator.commands
+from dataset.console import CorpusArgument, JsonOption, report
 from dataset.errors import NicoError
 from grounding.errors import GroundingError
 
@@ -20,6 +23,55 @@ app = typer.Typer(
 )
 for package in (simulator, dataset, pvae, grounding):
     app.add_typer(package.commands.app)
+
+
+@app.command()
+def view(
+    source: Annotated[str, typer.Argument(help="A corpus's folder or URL, or a run's folder.")],
+    out: Annotated[Path | None, typer.Option(help="[default: views/NAME]")] = None,
+    corpus: pvae.commands.CorpusOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a static page of a corpus or a run."""
+    if Path(source, "run.json").is_file():
+        from pvae.run import Run
+        from pvae.viewer import view_run
+
+        page = view_run(Run.load(source), out, corpus)
+    else:
+        from dataset.corpus import Corpus
+        from dataset.viewer import view_corpus
+
+        page = view_corpus(Corpus(source), out)
+    report({"page": str(page)}, as_json, f"Open {page.resolve().as_uri()}")
+
+
+@app.command()
+def export(
+    corpus: CorpusArgument,
+    kind: Annotated[
+        Literal["blend", "nico2blocks"],
+        typer.Option("--format", help="An animated episode, or the authors' text layout."),
+    ],
+    out: Annotated[Path, typer.Option(help="A new .blend file, or a new folder.")],
+    episode: Annotated[int, typer.Option(help="For blend: the episode's number.")] = 0,
+    run: Annotated[Path | None, typer.Option(help="For nico2blocks: whose features.")] = None,
+) -> None:
+    """Save an episode for Blender, or a corpus for the code of the paper's authors."""
+    from dataset.corpus import Corpus
+
+    if kind == "blend":
+        from simulator.exporting import export_blend
+
+        export_blend(Corpus(corpus), episode, out)
+    elif run is None:
+        raise NicoError("that layout holds visual features, not images; name a run with --run.")
+    else:
+        from pvae.exporting import export_nico2blocks
+        from pvae.run import Run
+
+        export_nico2blocks(Corpus(corpus), Run.load(run), out)
+    print(f"Wrote {out}")
 
 
 def main() -> None:

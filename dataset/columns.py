@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import Any, Literal, Self
 
+import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field, PositiveInt, model_validator
 
-from dataset.scenario import MAX_IMAGE_SIDE, Scenario
+from dataset.scenario import FPS, MAX_IMAGE_SIDE, Scenario
 
 EYE = "observation.images.eye"
 FEATURES = "observation.features"
@@ -23,7 +24,9 @@ class Column(BaseModel):
     shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)
     names: Sequence[str] | None = None
     info: dict[str, Any] | None = None
-    unit: str = Field("", exclude=True)  # LeRobot has no key for it, so it goes in nico.json
+    unit: str = Field(
+        default="", exclude=True
+    )  # LeRobot has no key for it, so it goes in nico.json
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
@@ -88,6 +91,13 @@ def scenario_columns(scenario: Scenario, joints: Sequence[str]) -> dict[str, Col
         dtype="float32", shape=(len(names),), names=names, unit="m and unit quaternion"
     )
     return columns | motion_columns(joints, "rad")
+
+
+def index_columns(length: int, episode: int, first_frame: int, task: int) -> dict[str, np.ndarray]:
+    """The values that follow from an episode's place in its corpus."""
+    frame = np.arange(length)
+    numbers = frame, np.full(length, episode), first_frame + frame, np.full(length, task)
+    return {"timestamp": frame / FPS} | dict(zip(INDICES, numbers, strict=True))
 
 
 def arrow_schema(columns: Columns) -> pa.Schema:

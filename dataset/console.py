@@ -12,6 +12,9 @@ import typer
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 CorpusArgument = Annotated[str, typer.Argument(help="A corpus's folder, or a URL such as hf://…")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of every draw.")]
+LicenceOption = Annotated[
+    str | None, typer.Option("--licence", "--license", help="For the card, as in cc-by-4.0.")
+]
 PLAIN_PROGRESS_S = 10
 
 

@@ -58,6 +58,7 @@ class Episode:
     pattern: int
     repeat: int
     action: Pattern | None  # objects, target, verb and speed; None in an imported corpus
+    chunk: int
     path: str
     row_group: int
     first_frame: int
@@ -215,9 +216,11 @@ class Corpus(Sequence[Episode]):
             action = None
             if self.scenario:
                 action = Pattern(tuple(row["objects"]), row["target"], row["verb"], row["speed"])
+                if not self.scenario.has(*action):
+                    raise ValueError(f"episode {number} has a label that the scenario lacks")
             group = number - first_in.setdefault(path, number)
             labels = descriptions, tasks[0], int(fold), pattern, repeat, action
-            yield Episode(self, index, length, *labels, path, group, frame)
+            yield Episode(self, index, length, *labels, chunk, path, group, frame)
             frame += length
 
     def _check_size(self, episode: Episode, group: pq.RowGroupMetaData) -> None:

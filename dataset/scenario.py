@@ -18,6 +18,7 @@ from pydantic import (
 FPS = 25
 EPISODE_FRAMES = {"slow": 100, "fast": 50}
 HORIZON_FRAMES = max(EPISODE_FRAMES.values())
+MAX_STEP_RAD = 0.2  # of a joint in one frame
 SLOTS = ("verb", "object", "speed")
 MAX_MESH_FACES = 200_000
 MAX_IMAGE_SIDE = 1024
@@ -80,25 +81,25 @@ class Object(Table):
     words: Words
     shape: Annotated[Literal["cube", "cylinder", "prism"], BeforeValidator(_lower)] = "cube"
     mesh: Mesh | None = None
-    size_m: float = Field(0.04, ge=0.015, le=0.2)  # the longest side of its bounding box
+    size_m: float = Field(default=0.04, ge=0.015, le=0.2)  # the longest side of its bounding box
 
 
 class Variation(Table):
     """How far each episode's draw may stray. Noise is a standard deviation; the rest are limits."""
 
-    placement_m: float = Field(0.015, ge=0, le=0.2)
-    rotation_deg: float = Field(10, ge=0, le=180)
-    lighting: float = Field(0, ge=0, le=1)
-    table_colour: float = Field(0, ge=0, le=1)
-    camera_m: float = Field(0, ge=0, le=0.05)
-    camera_deg: float = Field(0, ge=0, le=30)
-    pixel_noise: float = Field(0, ge=0, le=0.25)
-    joint_noise_rad: float = Field(0, ge=0, le=0.01)
+    placement_m: float = Field(default=0.015, ge=0, le=0.2)
+    rotation_deg: float = Field(default=10, ge=0, le=180)
+    lighting: float = Field(default=0, ge=0, le=1)
+    table_colour: float = Field(default=0, ge=0, le=1)
+    camera_m: float = Field(default=0, ge=0, le=0.05)
+    camera_deg: float = Field(default=0, ge=0, le=30)
+    pixel_noise: float = Field(default=0, ge=0, le=0.25)
+    joint_noise_rad: float = Field(default=0, ge=0, le=0.01)
 
 
 class Cameras(Table):
-    width: int = Field(160, ge=16, le=MAX_IMAGE_SIDE)
-    height: int = Field(120, ge=16, le=MAX_IMAGE_SIDE)
+    width: int = Field(default=160, ge=16, le=MAX_IMAGE_SIDE)
+    height: int = Field(default=120, ge=16, le=MAX_IMAGE_SIDE)
     both_eyes: bool = False
     opposite: bool = False
     depth: bool = False
@@ -114,7 +115,7 @@ class Split(Table):
         Literal["patterns", "verb-object", "words", "positions"], BeforeValidator(_lower)
     ] = "patterns"
     held_out: tuple[Words, ...] = ()
-    margin_m: float = Field(0.01, gt=0, le=0.1)
+    margin_m: float = Field(default=0.01, gt=0, le=0.1)
 
     @model_validator(mode="after")
     def _check_held_out(self) -> Self:
@@ -149,6 +150,11 @@ class Scenario(Table):
                     f"groups: {list(group)} must hold {self.on_table} or more objects, once each"
                 )
         return self
+
+    def has(self, objects: tuple[str, ...], target: int, verb: str, speed: str) -> bool:
+        """Whether an episode's labels are among this scenario's."""
+        known = len(objects) == self.on_table and self.objects.keys() >= set(objects)
+        return known and 0 <= target < len(objects) and verb in self.verbs and speed in self.speeds
 
     def words(self, slot: str) -> dict[str, tuple[str, ...]]:
         """The words for each verb, object or speed."""

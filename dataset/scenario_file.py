@@ -29,8 +29,10 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
-def load_scenario(source: str | Path = "colours-6") -> Scenario:
+def load_scenario(source: str | Path | Scenario = "colours-6") -> Scenario:
     """A scenario from a TOML file, a corpus's `meta/nico.json`, or a built-in's name."""
+    if isinstance(source, Scenario):
+        return source
     path = Path(source).expanduser()
     if not path.is_file():
         if str(source) not in built_in_names():

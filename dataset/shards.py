@@ -11,10 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dataset.columns import Column, Columns, arrow_schema
+from dataset.columns import Column, Columns, arrow_schema, index_columns
 from dataset.images import decode_frame
 from dataset.manifest import SHARD
-from dataset.scenario import FPS
 from dataset.splits import Label
 from dataset.statistics import measure
 
@@ -82,24 +81,14 @@ def encode_shard(columns: Columns, shard: Shard, recordings: Iterable[Frames]) -
         sink, schema, compression=codecs, use_dictionary=False, write_statistics=scalars
     ) as writer:
         for episode, recorded in zip(shard.episodes, recordings, strict=True):
-            frames = {**recorded, **index_columns(episode)}
+            place = episode.episode_index, episode.first_frame, episode.task_index
+            frames = {**recorded, **index_columns(episode.label.length, *place)}
             arrays = [_array(column, frames[name]) for name, column in columns.items()]
             writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
             measured = (name for name, column in columns.items() if column.dtype != "uint8")
             statistics.append({name: _measure(columns[name], frames[name]) for name in measured})
         writer.add_key_value_metadata({STATISTICS_KEY: json.dumps(statistics)})
     return sink.getvalue().to_pybytes()
-
-
-def index_columns(episode: Placed) -> dict[str, np.ndarray]:
-    frame = np.arange(episode.label.length)
-    return {
-        "timestamp": frame / FPS,
-        "frame_index": frame,
-        "episode_index": np.full_like(frame, episode.episode_index),
-        "index": episode.first_frame + frame,
-        "task_index": np.full_like(frame, episode.task_index),
-    }
 
 
 def _array(column: Column, values: Any) -> pa.Array:

@@ -55,14 +55,15 @@ def plan_episodes(scenario: Scenario, repeats: int, seed: int = 0) -> list[Label
     return labels
 
 
-def held_out(scenario: Scenario, fold: int) -> list[Label]:
-    """One label for each pattern that a fold tests."""
+def fold_labels(scenario: Scenario, fold: int) -> tuple[list[Label], list[Label]]:
+    """One label for each pattern that a fold trains on, and one for each that it tests."""
     labels = plan_episodes(scenario, repeats=2)
-    tested = {label.pattern: label for label in labels if label.fold == fold}
-    if not tested:
-        folds = sorted({label.fold for label in labels} - {ALWAYS_TRAINED})
+    folds = sorted({label.fold for label in labels} - {ALWAYS_TRAINED})
+    if fold not in folds:
         raise NicoError(f"there is no fold {fold}; choose from {choices(folds)}.")
-    return list(tested.values())
+    train = {label.pattern: label for label in labels if label.fold != fold}
+    test = {label.pattern: label for label in labels if label.fold == fold}
+    return list(train.values()), list(test.values())
 
 
 def _shares(

@@ -14,6 +14,7 @@ from dataset.errors import NicoError
 
 Model = TypeVar("Model", bound=BaseModel)
 UNFINISHED = ".unfinished"
+JOB = f"{UNFINISHED}/job.json"
 
 
 def write_atomically(path: Path, data: bytes, scratch: Path | None = None) -> None:
@@ -41,14 +42,12 @@ def require_new(path: Path) -> None:
 
 
 @contextmanager
-def working_in(folder: Path, marks: tuple[str, ...]) -> Iterator[Path]:
-    """Lock a folder that is empty or holds one of our `marks`, and give its scratch folder."""
+def working_in(folder: Path) -> Iterator[Path]:
+    """Lock a folder that is empty or holds an unfinished job, and give its scratch folder."""
     scratch = folder / UNFINISHED
-    if folder.exists() and not any((folder / mark).exists() for mark in marks):
-        if not folder.is_dir() or any(entry != scratch for entry in folder.iterdir()):
-            raise NicoError(
-                f"{folder} holds other files; choose an empty or new folder with --out."
-            )
+    foreign = folder.exists() and not (folder / JOB).exists()
+    if foreign and (folder.is_file() or any(entry != scratch for entry in folder.iterdir())):
+        raise NicoError(f"{folder} holds other files; choose an empty or new folder with --out.")
     scratch.mkdir(parents=True, exist_ok=True)
     lock = FileLock(scratch / "lock", blocking=False)
     try:

@@ -13,9 +13,7 @@ from dataset.files import Files
 from dataset.manifest import MANIFEST, Manifest, Settings, Toolchain
 from dataset.metadata import metadata_files, splits_of
 from dataset.shards import Shard
-from dataset.stored import UNFINISHED, differences, parse, working_in, write_atomically
-
-JOB = f"{UNFINISHED}/job.json"
+from dataset.stored import JOB, UNFINISHED, differences, parse, working_in, write_atomically
 
 
 class Job(Settings, Toolchain):
@@ -51,8 +49,8 @@ class Writer:
         free = shutil.disk_usage(self.folder).free
         if needed > free:
             raise NicoError(
-                f"the corpus needs about {needed / 1e6:,.0f} MB more, and the disk of {self.folder} "
-                f"has {free / 1e6:,.0f} MB free. Free some, or choose another --out."
+                f"the corpus needs about {needed / 1e6:,.0f} MB more, and the disk of "
+                f"{self.folder} has {free / 1e6:,.0f} MB free. Free some, or change --out."
             )
         self._job = Job(**dict(self._settings), **dict(toolchain))
         self.put(JOB, self._job.model_dump_json().encode())
@@ -87,7 +85,7 @@ class Writer:
 def writing(folder: Path, settings: Settings, shards: Sequence[Shard]) -> Iterator[Writer]:
     """Lock a new or unfinished corpus. If the job never began, the folder is left as it was."""
     existed = folder.exists()
-    with working_in(folder, marks=(JOB,)) as scratch:
+    with working_in(folder) as scratch:
         try:
             yield Writer(folder, settings, shards)
         finally:

@@ -1,5 +1,122 @@
-"""Commands."""
+"""The commands that train and use models."""
+
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
+from dataset.console import JsonOption, SeedOption, aligned, note, report
+
 app = typer.Typer()
+
+RunArgument = Annotated[Path, typer.Argument(help="A run's folder.")]
+CorpusOption = Annotated[str | None, typer.Option(help="[default: the one it was trained on]")]
+DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+
+
+@app.command()
+def train(
+    corpus: Annotated[
+        str | None, typer.Argument(help="A folder or URL. [default: the newest in corpora/]")
+    ] = None,
+    fold: Annotated[int, typer.Option(help="The fold that is held out.")] = 0,
+    model: Annotated[Literal["pvae", "prae"], typer.Option(help="Variational or plain.")] = "pvae",
+    vision: Annotated[
+        Literal["separated", "regular"],
+        typer.Option(help="Encode colour channels apart or together."),
+    ] = "separated",
+    recipe: Annotated[
+        Literal["fast", "paper"], typer.Option(help="paper is the published one, and takes hours.")
+    ] = "fast",
+    seed: SeedOption = 0,
+    device: DeviceOption = "auto",
+    out: Annotated[Path | None, typer.Option(help="[default: runs/NAME]")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a model and evaluate it on the held-out fold, or finish doing so."""
+    from pvae import evaluation, training
+
+    if corpus is None:
+        corpus = str(training.newest_corpus())
+        note(f"Training on {corpus}, the newest corpus.")
+    run = training.train(
+        corpus, out, fold=fold, model=model, vision=vision, recipe=recipe, seed=seed, device=device
+    )
+    rows = {"Run": run.folder} | evaluation.figures(run.metrics)
+    report({"run": str(run.folder)} | run.metrics, as_json, aligned(rows))
+
+
+@app.command()
+def evaluate(
+    run: RunArgument,
+    corpus: CorpusOption = None,
+    out: Annotated[Path | None, typer.Option(help="[default: RUN/evaluation]")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure both directions on held-out episodes, with controls, and draw the plots."""
+    from pvae import evaluation
+    from pvae.run import Run
+
+    metrics = evaluation.evaluate(Run.load(run), corpus, out)
+    report(metrics, as_json, aligned(evaluation.figures(metrics) | {"Plots": metrics["folder"]}))
+
+
+@app.command()
+def describe(
+    run: RunArgument,
+    episode: Annotated[int, typer.Option(help="The episode's number.")],
+    corpus: CorpusOption = None,
+    samples: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help="Draw this many, not the likeliest.")
+    ] = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what happens in an episode."""
+    from pvae.run import Run
+
+    model = Run.load(run)
+    chosen = model.open_corpus(corpus).episode(episode)
+    sentences = model.describe(chosen, samples or 0, seed)
+    result = {"episode": episode, "sentences": sentences, "descriptions": chosen.descriptions}
+    report(result, as_json, "\n".join(sentences))
+
+
+@app.command()
+def execute(
+    run: RunArgument,
+    sentence: Annotated[str, typer.Argument(help='As in "pull the scarlet cube quickly".')],
+    objects: Annotated[
+        str | None, typer.Option(help="Left to right, as in red,blue. [default: drawn]")
+    ] = None,
+    seed: SeedOption = 0,
+    out: Annotated[Path | None, typer.Option(help="Save a GIF here.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Carry out a sentence in the simulator, and report what the judge saw."""
+    from pvae import execution
+    from pvae.run import Run
+
+    names = objects.split(",") if objects is not None else None
+    trial = execution.execute(Run.load(run), sentence, names, seed=seed, out=out)
+    rows = {
+        "Table": ", ".join(trial.pattern.objects),
+        "Asked": trial.pattern.meaning,
+        "Judge saw": trial.seen,
+        "Success": "yes" if trial.success else "no",
+    }
+    report(trial.summary(), as_json, aligned(rows))
+
+
+@app.command()
+def reproduce(
+    out: Annotated[Path, typer.Option(help="Holds its corpora and runs.")] = Path("runs/table-2"),
+    seed: SeedOption = 0,
+    device: DeviceOption = "auto",
+    as_json: JsonOption = False,
+) -> None:
+    """Run the paper's Table II: each method on both experiments and all four folds."""
+    from pvae import reproduction
+
+    rows = reproduction.reproduce(out, seed=seed, device=device)
+    report({"rows": rows}, as_json, reproduction.as_markdown(rows))

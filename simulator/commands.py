@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from dataset.console import JsonOption, SeedOption, report
+from dataset.console import JsonOption, LicenceOption, SeedOption, report
 from dataset.errors import NicoError
 
 app = typer.Typer()
@@ -31,9 +31,7 @@ def generate(
         Literal["raster", "cycles"], typer.Option(help="Rasterise, or path-trace.")
     ] = "raster",
     ray: Annotated[str | None, typer.Option(help="A Ray cluster's address, or local.")] = None,
-    licence: Annotated[
-        str | None, typer.Option("--licence", "--license", help="For the card, as in cc-by-4.0.")
-    ] = None,
+    licence: LicenceOption = None,
     preview: Annotated[
         bool, typer.Option("--preview", help="Draw a contact sheet, and no corpus.")
     ] = False,

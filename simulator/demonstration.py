@@ -9,9 +9,10 @@ import numpy as np
 from dataset.errors import NicoError
 from dataset.judge import judge
 from dataset.patterns import Pattern
+from dataset.scenario import MAX_STEP_RAD
 from dataset.splits import Label
 from simulator.expert import Postures, plan_motion
-from simulator.kinematics import MAX_STEP_RAD, UnreachableError
+from simulator.kinematics import UnreachableError
 from simulator.world import Recording, World, rollout
 
 MAX_DRAWS = 60
@@ -20,7 +21,7 @@ TRIAL_SUCCESSES, TRIAL_FAILURES = 3, 14  # a trial ends at whichever it reaches 
 
 def demonstrate(world: World, postures: Postures, label: Label, seed: int) -> tuple[Recording, int]:
     """The episode for a label, and how many draws were rejected before it."""
-    faults = []
+    faults: list[str] = []
     for outcome in islice(_draws(world, postures, label, seed), MAX_DRAWS):
         if isinstance(outcome, Recording):
             return outcome, len(faults)

@@ -26,7 +26,7 @@ def scene_parts(scenario: Scenario) -> list[Part]:
     for name, thing in scenario.objects.items():
         shape, srgb = make_shape(thing), np.divide(ImageColor.getrgb(thing.colour), 255)
         parts.append(Part(_body(name), shape.vertices_m, shape.faces, srgb.tolist()))
-    parts.append(box_part("table", *TABLE_M, TABLE_SRGB.tolist()))
+    parts.append(box_part("table", TABLE_M[0], TABLE_M[1], TABLE_SRGB.tolist()))
     dark, wood = (0.25, 0.26, 0.3), (0.62, 0.45, 0.3)
     parts.append(box_part("room", (-0.14, -0.15, 0.41), (0.05, 0.15, 0.44), wood))
     parts.append(box_part("room", (-0.07, -0.03, 0), (-0.01, 0.03, 0.41), dark))

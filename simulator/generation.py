@@ -1,6 +1,5 @@
 """Generating a corpus."""
 
-import hashlib
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +7,9 @@ from pathlib import Path
 from dataset.console import note, progress
 from dataset.errors import NicoError
 from dataset.language import Language
-from dataset.manifest import MANIFEST, Settings
+from dataset.manifest import Settings
 from dataset.scenario import Scenario
-from dataset.scenario_file import BUILT_IN, built_in_names, load_scenario
+from dataset.scenario_file import load_scenario
 from dataset.shards import plan_shards
 from dataset.splits import plan_episodes
 from dataset.stored import differences
@@ -18,6 +17,7 @@ from dataset.writer import already_written, writing
 from simulator.demonstration import check_feasible
 from simulator.expert import solve_postures
 from simulator.filming import scene_parts
+from simulator.naming import command_for, corpus_name
 from simulator.recorder import Order, bytes_a_frame, record_shard, toolchain
 from simulator.studio import RendererName, require_blender
 from simulator.workers import available_cores, completed, local_pool
@@ -50,11 +50,11 @@ def generate(
 ) -> Generated:
     """Write the corpus of a scenario, or finish it. The arguments are those of `nico generate`."""
     began = time.perf_counter()
-    chosen = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    chosen = load_scenario(scenario)
     settings = Settings(
         scenario=chosen, seed=seed, repeats=repeats, renderer=renderer, licence=licence
     )
-    folder = Path(out).expanduser() if out else Path("corpora", default_name(scenario, settings))
+    folder = Path(out).expanduser() if out else Path("corpora", corpus_name(scenario, settings))
     labels = plan_episodes(chosen, repeats, seed)
     frames = sum(label.length for label in labels)
     if already_written(folder, settings):
@@ -87,34 +87,5 @@ def generate(
                 writer.put(shard.path, delivery.data)
                 redraws += delivery.redraws
                 advance(shard.frames)
-        writer.finish(order.columns, Language(chosen).lexicon.phrases, _command(settings))
+        writer.finish(order.columns, Language(chosen).lexicon.phrases, command_for(settings))
     return Generated(folder, len(labels), frames, new_frames, redraws, time.perf_counter() - began)
-
-
-def default_name(source: str | Path | Scenario, settings: Settings) -> str:
-    """A name that only these settings get."""
-    assert settings.scenario
-    name = _built_in_name(settings.scenario)
-    if name is None:
-        digest = hashlib.sha256(settings.scenario.model_dump_json().encode()).hexdigest()[:6]
-        name = f"{'scenario' if isinstance(source, Scenario) else Path(source).stem}-{digest}"
-    name += f"-repeats-{settings.repeats}" * (settings.repeats != 6)
-    name += f"-seed-{settings.seed}" * (settings.seed != 0)
-    return name + "-cycles" * (settings.renderer == "cycles")
-
-
-def _built_in_name(scenario: Scenario) -> str | None:
-    same = (
-        n for n in built_in_names() if repr(load_scenario(BUILT_IN / f"{n}.toml")) == repr(scenario)
-    )
-    return next(same, None)
-
-
-def _command(settings: Settings) -> str:
-    assert settings.scenario
-    name = _built_in_name(settings.scenario) or MANIFEST
-    source = f"--colours {name[-1]}" if name.startswith("colours-") else f"--scenario {name}"
-    return (
-        f"nico generate {source} --repeats {settings.repeats} --seed {settings.seed} "
-        f"--renderer {settings.renderer}"
-    )

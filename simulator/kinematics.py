@@ -10,7 +10,6 @@ from dataset.errors import NicoError
 from nico_assets.robot import ARM_JOINTS, FINGERTIP, SEATED_RAD, load_robot, posed_urdf, turn
 
 TOLERANCE_M = 0.001
-MAX_STEP_RAD = 0.2
 LIMITS_RAD = np.array([load_robot().joints[name].limits_rad for name in ARM_JOINTS]).T  # (2, 5)
 
 

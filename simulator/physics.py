@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dataset.scenario import FPS, Scenario
+from dataset.scenario import FPS, MAX_STEP_RAD, Scenario
 from nico_assets.robot import ARM_JOINTS, SEATED_RAD, posed_urdf
-from simulator.kinematics import LIMITS_RAD, MAX_STEP_RAD
+from simulator.kinematics import LIMITS_RAD
 from simulator.tabletop import TABLE_HEIGHT_M, TABLE_M, Shape, Start, make_shape
 
 os.environ.setdefault("MUJOCO_GL", "disable")

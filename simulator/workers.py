@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 from queue import SimpleQueue
@@ -79,7 +79,8 @@ def completed(
     pool: Pool, work: Callable[[Any], Any], jobs: Sequence[Any]
 ) -> Iterator[tuple[Any, Any]]:
     """Each job with its result, as it is done. Few are in flight, so memory stays flat."""
-    waiting, running = iter(jobs), {}
+    waiting = iter(jobs)
+    running: dict[Future[Any], Any] = {}
     threads = ThreadPoolExecutor(pool.size + 1)
     try:
         while True:

@@ -52,7 +52,7 @@ class World:
     """A scenario's physics and, given a way to render, the eye's view of it."""
 
     def __init__(self, scenario: Scenario, render: Callable[[Shot], Footage] | None = None) -> None:
-        self.scenario, self.physics, self._render = scenario, Physics(scenario), render
+        self.scenario, self.physics, self.render = scenario, Physics(scenario), render
 
     def reset(self, objects: tuple[str, ...], rng: np.random.Generator, tested: bool) -> Start:
         """Draw a start in which the objects stand free and the eye sees each of them whole."""
@@ -69,13 +69,11 @@ class World:
         vary = self.scenario.variation
 
         def look() -> np.ndarray:
-            if self._render is None:
+            if self.render is None:
                 raise NicoError("this world was made without a renderer, so it has no images.")
             shot = shot_of(self.scenario, start, body_poses(start, joints_rad[None], poses[None]))
             rng = np.random.default_rng([start.noise_seed, frame])
-            return np.ascontiguousarray(
-                with_noise(self._render(shot).rgb, vary.pixel_noise, rng)[0]
-            )
+            return np.ascontiguousarray(with_noise(self.render(shot).rgb, vary.pixel_noise, rng)[0])
 
         sensed_rad = joints_rad + self._noise.normal(0, vary.joint_noise_rad, 5)
         return Observation(instruction, frame, sensed_rad, look)

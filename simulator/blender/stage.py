@@ -65,8 +65,8 @@ class Stage:
             if frame == 0 or shot.poses[name].ndim == 3:
                 self.bodies[name].matrix_basis = Matrix(shot.pose(name, frame))
 
-    def save_animation(self, shot: Shot, fps: int, path: Path) -> None:
-        """Save the shot as a .blend file, with a keyframe on every frame."""
+    def animation_file(self, shot: Shot, fps: int) -> bytes:
+        """The shot as a .blend file, with a keyframe on every frame."""
         self.set_up(shot)
         self.scene.render.fps = fps
         self.scene.frame_start, self.scene.frame_end = 1, shot.length
@@ -80,7 +80,9 @@ class Stage:
                     for channel in ("location", "rotation_quaternion"):
                         self.bodies[name].keyframe_insert(channel, frame=frame + 1)
         self.scene.frame_set(1)
+        path = Path(bpy.app.tempdir, "episode.blend")
         bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
+        return path.read_bytes()
 
     def _add(self, name: str, data: Any) -> Any:
         added = bpy.data.objects.new(name, data)
@@ -109,7 +111,7 @@ def _mesh(name: str, parts: Sequence[Part]) -> Any:
 
 def _paint(material: Any, srgb: Colour) -> None:
     rgba = linear_rgba(srgb)
-    if material.diffuse_color[:] != tuple(np.float32(rgba).tolist()):
+    if material.diffuse_color[:] != tuple(np.array(rgba, np.float32).tolist()):
         material.diffuse_color = rgba
         material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = rgba
 

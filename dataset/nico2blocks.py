@@ -1,0 +1,168 @@
+"""The text layout in which the paper's authors publish their corpora."""
+
+import hashlib
+import re
+import tarfile
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from dataset.columns import ACTION, FEATURES, STATE, Column, motion_columns
+from dataset.corpus import Corpus, Episode
+from dataset.errors import NicoError
+from dataset.lexicon import Lexicon
+from dataset.manifest import MAX_EPISODE_FRAMES, Settings, Toolchain
+from dataset.shards import Frames, encode_shard, plan_shards
+from dataset.splits import ALWAYS_TRAINED, Label
+from dataset.writer import already_written, writing
+
+KINDS = ("behavior", "vision", "language")
+SPLITS = {"train": ALWAYS_TRAINED, "test": 0}
+BOUNDARY = "<BOS/EOS>"  # token 0 begins and ends each sentence
+MAX_SOURCE_BYTES = 10**10
+
+
+def import_corpus(source: str | Path, out: str | Path, licence: str | None = None) -> Corpus:
+    """Convert a folder with `target/` and `vocabulary.txt`, or a tar archive of one."""
+    with _unpacked(Path(source).expanduser()) as folder:
+        vocabulary = _read_vocabulary(folder / "vocabulary.txt")
+        recorded = dict(_read_episodes(folder, vocabulary))
+    digest = hashlib.sha256(repr([vocabulary, *recorded]).encode())
+    for frames in recorded.values():
+        digest.update(frames[STATE].tobytes() + frames[FEATURES].tobytes())
+    settings, out = Settings(source_sha256=digest.hexdigest(), licence=licence), Path(out)
+    if not already_written(out, settings):
+        first = next(iter(recorded.values()))
+        features = Column(dtype="float32", shape=first[FEATURES].shape[1:], unit="none")
+        joints = [f"joint{number}" for number in range(first[STATE].shape[1])]
+        columns = {FEATURES: features} | motion_columns(joints, "the source's own scale")
+        shards = plan_shards(list(recorded), episodes_a_shard=256)
+        with writing(out, settings, shards) as writer:
+            writer.begin(Toolchain(), bytes_a_frame=4 * sum(c.shape[0] for c in columns.values()))
+            for shard in writer.missing:
+                own = (recorded[episode.label] for episode in shard.episodes)
+                writer.put(shard.path, encode_shard(columns, shard, own))
+            writer.finish(columns, vocabulary[1:], "nico import SOURCE --out CORPUS")
+    return Corpus(out)
+
+
+def write_layout(
+    folder: Path,
+    lexicon: Lexicon,
+    fold: int,
+    episodes: Iterable[tuple[Episode, np.ndarray, np.ndarray]],
+) -> None:
+    """Write episodes, each with its joints (T, J) and visual features (T, F), as text."""
+    tokens = {phrase: number for number, phrase in enumerate(lexicon.phrases, 1)}
+    words = [BOUNDARY, *(phrase.replace(" ", "-") for phrase in tokens)]
+    (folder / "vocabulary.txt").write_text("\n".join(words) + "\n", encoding="utf-8")
+    for episode, joints, features in episodes:
+        sentences = [[tokens[p] for p in lexicon.cut(text)] for text in episode.descriptions]
+        longest = max(map(len, sentences))
+        padded = [[0, *sentence, *[0] * (1 + longest - len(sentence))] for sentence in sentences]
+        one_hot = np.eye(len(words))[np.ravel(padded)]
+        split = "test" if episode.fold == fold else "train"
+        for kind, table in zip(KINDS, (joints, features, one_hot), strict=True):
+            day = folder / "target" / f"{kind}_{split}" / f"{episode.repeat:06d}"
+            day.mkdir(parents=True, exist_ok=True)
+            np.savetxt(day / f"target{episode.pattern:06d}.txt", table, fmt="%.6f")
+
+
+@contextmanager
+def _unpacked(source: Path) -> Iterator[Path]:
+    archives = [source] if source.is_file() else list(source.glob("*.tar*"))
+    if (source / "target").is_dir() or len(archives) != 1:
+        yield source
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with tarfile.open(archives[0]) as archive:
+                size = 0
+                for member in archive:
+                    if (size := size + member.size) > MAX_SOURCE_BYTES:
+                        raise NicoError(f"{archives[0]} holds over {MAX_SOURCE_BYTES:,} bytes.")
+                    archive.extract(member, folder, filter="data")
+        except (tarfile.TarError, EOFError) as error:
+            raise NicoError(f"{archives[0]} is no usable tar archive: {error}") from None
+        yield next((path.parent for path in Path(folder).glob("*/vocabulary.txt")), Path(folder))
+
+
+def _read_vocabulary(path: Path) -> list[str]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError) as error:
+        raise NicoError(f"can't read the vocabulary {path} as UTF-8 text: {error}") from None
+    return [line.strip() for line in lines if line.strip()]
+
+
+def _read_episodes(folder: Path, vocabulary: Sequence[str]) -> Iterator[tuple[Label, Frames]]:
+    found = {
+        split: sorted(
+            {
+                (path.parent.name, path.name)
+                for kind in KINDS
+                for path in folder.glob(f"target/{kind}_{split}/*/target*.txt")
+                if re.fullmatch(r"target\d+\.txt", path.name)
+            }
+        )
+        for split in SPLITS
+    }
+    days = sorted({day for names in found.values() for day, _ in names})
+    widths = {"language": len(vocabulary)}
+    for split, fold in SPLITS.items():
+        if not found[split]:
+            raise NicoError(f"{folder} has no target/behavior_{split}/DATE/targetNNNNNN.txt files.")
+        for day, name in found[split]:
+            paths = [folder / "target" / f"{kind}_{split}" / day / name for kind in KINDS]
+            joints, features, one_hot = tables = [_read_table(path) for path in paths]
+            for kind, path, table in zip(KINDS, paths, tables, strict=True):
+                if table.shape[1] != widths.setdefault(kind, table.shape[1]):
+                    raise NicoError(
+                        f"{path} has {table.shape[1]} columns, where "
+                        f"{'vocabulary.txt has' if kind == 'language' else 'earlier files have'} "
+                        f"{widths[kind]}."
+                    )
+            if len(joints) != len(features) or not 2 <= len(joints) <= MAX_EPISODE_FRAMES:
+                raise NicoError(
+                    f"{paths[0]} has {len(joints)} rows and {paths[1]} has {len(features)}; they "
+                    f"must have the same number, from 2 to {MAX_EPISODE_FRAMES:,}."
+                )
+            sentences = _sentences(one_hot, vocabulary, paths[2])
+            pattern, repeat = int(name[6:-4]), days.index(day)
+            task = sentences[np.random.default_rng([pattern, repeat]).integers(len(sentences))]
+            following = np.concatenate([joints[1:], joints[-1:]])
+            frames = {STATE: joints, ACTION: following, FEATURES: features}
+            yield Label(len(joints), sentences, task, fold, pattern, repeat), frames
+
+
+def _read_table(path: Path) -> np.ndarray:
+    if not path.is_file():
+        raise NicoError(f"{path} is missing; each episode needs a file for {', '.join(KINDS)}.")
+    try:
+        with warnings.catch_warnings(action="error"):  # numpy only warns of an empty file
+            table = np.loadtxt(path, np.float32, ndmin=2, encoding="utf-8-sig")
+    except (ValueError, UserWarning) as error:
+        cause = str(error).split(";")[0]
+        raise NicoError(f"{path} is not an even table of numbers and spaces: {cause}") from None
+    if not np.isfinite(table).all():
+        raise NicoError(f"{path} holds a number that is not finite.")
+    return table
+
+
+def _sentences(one_hot: np.ndarray, vocabulary: Sequence[str], path: Path) -> tuple[str, ...]:
+    tokens = one_hot.argmax(1)
+    if (
+        (one_hot != np.eye(len(vocabulary))[tokens]).any()
+        or tokens[[0, -1]].any()
+        or not tokens.any()
+    ):
+        raise NicoError(
+            f"{path} must hold one-hot rows, with token 0 before and after each sentence."
+        )
+    pieces = np.split(tokens, np.flatnonzero(tokens == 0))
+    sentences = (" ".join(vocabulary[token] for token in piece[1:]) for piece in pieces)
+    return tuple(dict.fromkeys(filter(None, sentences)))

@@ -1,0 +1,174 @@
+"""Auditing a corpus: its files, its labels and its split."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from dataset.columns import ACTION, OBJECT_POSES, STATE, index_columns
+from dataset.console import progress
+from dataset.corpus import Corpus, Episode
+from dataset.files import DamagedFileError
+from dataset.judge import judge
+from dataset.language import Language
+from dataset.leakage import Trajectories, given_away
+from dataset.lexicon import Lexicon
+from dataset.manifest import EPISODES, INFO, MANIFEST, TASKS
+from dataset.scenario import MAX_STEP_RAD
+
+CHECKS = ("hashes", "schema", "indices", "frames", "smoothness", "labels", "leakage")
+MAX_STEP_OF_RANGE = 0.25  # for joints that have no unit
+
+
+@dataclass(frozen=True)
+class Fault:
+    check: str
+    file: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    faults: list[Fault]
+    skipped: dict[str, str]  # each check that could not be made, and why
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+
+def verify(location: str | Path) -> Audit:
+    """Run every check that the corpus's columns allow. Shards are read one at a time."""
+    try:
+        corpus = Corpus(location)
+        auditor = _Auditor(corpus)
+    except DamagedFileError as error:
+        skipped = dict.fromkeys(CHECKS[1:], "the metadata can't be read")
+        return Audit([Fault("hashes", error.path, error.fault)], skipped)
+    faults = [*auditor.check_files(), *auditor.check_shards(), *auditor.check_leakage()]
+    skipped = {}
+    if not auditor.images:
+        skipped["frames"] = "the corpus has no images"
+    if not auditor.language:
+        skipped["labels"] = "the corpus has no object poses"
+    return Audit(faults, skipped)
+
+
+class _Auditor:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus, self.trajectories = corpus, Trajectories()
+        self.shards = {path: list(own) for path, own in groupby(corpus, lambda e: e.path)}
+        self.images = [name for name, column in corpus.columns.items() if column.dtype == "image"]
+        judged = corpus.scenario if OBJECT_POSES in corpus.columns else None
+        self.language = Language(judged) if judged else None
+        tasks = corpus.read_table(TASKS)
+        if "task" not in tasks.column_names:
+            raise corpus.files.damaged(TASKS, "has no column of sentences")
+        self.tasks = {task: number for number, task in enumerate(tasks["task"].to_pylist())}
+        self._steps: list[tuple[Episode, np.ndarray]] = []  # each joint's low, high and top step
+
+    def check_files(self) -> Iterator[Fault]:
+        corpus, manifest = self.corpus, self.corpus.manifest
+        for path, record in manifest.files.items():
+            try:
+                corpus.files.check(path, record)
+            except DamagedFileError as error:
+                self.shards.pop(path, None)
+                yield Fault("hashes", path, error.fault)
+        if not corpus.files.remote:  # other readers take every Parquet file that they find
+            for stray in sorted(Path(corpus.location).glob("data/**/*.parquet")):
+                if (path := stray.relative_to(corpus.location).as_posix()) not in manifest.files:
+                    yield Fault("hashes", path, f"is not listed in {MANIFEST}")
+        if (corpus.info.total_episodes, corpus.info.total_frames) != (len(corpus), manifest.frames):
+            yield Fault("indices", INFO, "has other totals than the episodes table")
+        for fold in corpus.folds:
+            chunks = [sorted({episode.chunk for episode in side}) for side in corpus.split(fold)]
+            declared = manifest.splits.get(f"fold{fold}", {})
+            if set(chunks[0]) & set(chunks[1]) or chunks != [
+                declared.get("train"),
+                declared.get("test"),
+            ]:
+                yield Fault(
+                    "indices", EPISODES, f"has a fold {fold} that is not the declared chunks"
+                )
+
+    def check_shards(self) -> Iterator[Fault]:
+        with progress("Verifying", len(self.shards)) as advance:
+            for path, episodes in self.shards.items():
+                failing = defaultdict(list)
+                try:
+                    for episode, cells in self.corpus.stream(episodes, list(self.corpus.columns)):
+                        for problem in self._problems(episode, cells):
+                            failing[problem].append(episode)
+                except DamagedFileError as error:
+                    yield Fault("schema", path, error.fault)
+                for (check, message), guilty in failing.items():
+                    yield from _by_file(check, guilty, message)
+                advance(1)
+        if self._steps:
+            low, high, steps = np.array([row for _, row in self._steps]).swapaxes(0, 1)
+            limit, words = np.array(MAX_STEP_RAD + 1e-6), f"{MAX_STEP_RAD} rad"
+            if self.corpus.manifest.units.get(STATE) != "rad":
+                limit = MAX_STEP_OF_RANGE * (high.max(0) - low.min(0))
+                words = f"{MAX_STEP_OF_RANGE:.0%} of its range"
+            jumpy = [self._steps[row][0] for row in np.flatnonzero((steps > limit).any(1))]
+            yield from _by_file("smoothness", jumpy, f"a joint jumps by over {words} in one frame")
+
+    def check_leakage(self) -> Iterator[Fault]:
+        seen = self.trajectories
+        distinct = f"{len(seen.first_poses)} episodes hold {len(seen.whole)} distinct trajectories"
+        yield from _by_file(
+            "leakage", seen.shared(), f"the trajectory is shared with training ({distinct})"
+        )
+        subsampled = "the trajectory is subsampled from, or into, one in training"
+        yield from _by_file("leakage", seen.subsampled(), subsampled)
+        lexicon = Lexicon(self.corpus.manifest.vocabulary)
+        for label, (accuracy, chance) in given_away(self.corpus, seen.first_poses, lexicon).items():
+            message = (
+                f"the first joint angles predict the label '{label}' in {accuracy:.0%} of test "
+                f"episodes, where chance is {chance:.0%}"
+            )
+            yield Fault("leakage", EPISODES, message)
+
+    def _problems(
+        self, episode: Episode, cells: dict[str, np.ndarray]
+    ) -> Iterator[tuple[str, str]]:
+        task = self.tasks.get(episode.task, -1) if episode.task in episode.descriptions else -1
+        for name, wanted in index_columns(
+            episode.length, episode.index, episode.first_frame, task
+        ).items():
+            if name not in cells or not np.array_equal(
+                cells[name], wanted.astype(cells[name].dtype)
+            ):
+                yield "indices", f"{name} is wrong"
+        for name in self.images:
+            try:
+                for first in range(0, episode.length, 10):
+                    self.corpus.decode(episode, name, cells[name][first : first + 10])
+            except DamagedFileError:
+                yield "frames", f"a frame of {name} doesn't decode"
+        if not all(np.isfinite(cell).all() for cell in cells.values() if cell.dtype.kind == "f"):
+            yield "schema", "a number is not finite"
+            return
+        joints = cells[STATE].reshape(episode.length, -1)
+        step = max((np.abs(np.diff(cells[n], axis=0)).max(0) for n in (STATE, ACTION)), key=np.max)
+        self._steps.append((episode, np.stack([joints.min(0), joints.max(0), step.reshape(-1)])))
+        self.trajectories.add(episode, joints)
+        if self.language and episode.action:
+            if not judge(cells[OBJECT_POSES].reshape(episode.length, -1, 7)).confirms(
+                episode.action
+            ):
+                yield "labels", "the objects' motion is not what the label says"
+            if not set(episode.descriptions) <= set(self.language.wordings(episode.action.meaning)):
+                yield "labels", "a description is no wording of the label"
+
+
+def _by_file(check: str, episodes: Sequence[Episode], message: str) -> Iterator[Fault]:
+    ordered = sorted(episodes, key=lambda episode: episode.index)
+    for path, own in groupby(ordered, lambda episode: episode.path):
+        first, *others = (episode.index for episode in own)
+        which = f"{len(others) + 1} episodes, from {first} on" if others else f"episode {first}"
+        yield Fault(check, path, f"in {which}, {message}")

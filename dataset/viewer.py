@@ -1,0 +1,66 @@
+"""A corpus as a page. Each episode is a script of its own, loaded only when it is looked at."""
+
+import base64
+import json
+from pathlib import Path
+
+import numpy as np
+
+from dataset.columns import STATE
+from dataset.console import progress
+from dataset.corpus import Corpus, Episode
+from dataset.pages import TEMPLATES, page_folder, write_page
+from dataset.summary import in_words, summarise
+
+
+def view_corpus(corpus: Corpus, out: str | Path | None = None) -> Path:
+    """Write the page, and give its path."""
+    corpus.require_intact()
+    folder = page_folder(out, corpus.location)
+    cameras = [name for name, c in corpus.columns.items() if c.dtype == "image" and c.shape[2] == 3]
+    (folder / "episodes").mkdir(exist_ok=True)
+    wordings: dict[tuple[str, ...], int] = {}
+    rows = []
+    with progress("Writing the page", len(corpus)) as advance:
+        for episode, cells in corpus.stream(corpus, [STATE, *cameras]):
+            stem = folder / "episodes" / str(episode.index)
+            stem.with_suffix(".js").write_bytes(_script(episode, cells, cameras))
+            if cameras:
+                stem.with_suffix(".png").write_bytes(cells[cameras[0]][episode.length * 3 // 4])
+            labels = episode.action.meaning._asdict() if episode.action else {}
+            rows.append(
+                labels
+                | {
+                    "fold": str(episode.fold) if episode.fold >= 0 else "training",
+                    "task": episode.task,
+                    "table": episode.action.objects if episode.action else [],
+                    "wordings": wordings.setdefault(tuple(episode.descriptions), len(wordings)),
+                }
+            )
+            advance(1)
+    scenario, joints = corpus.scenario, corpus.columns[STATE]
+    data = {
+        "episodes": rows,
+        "wordings": list(wordings),
+        "cameras": [name.rpartition(".")[2] for name in cameras],
+        "colours": [(name, o.colour) for name, o in scenario.objects.items()] if scenario else [],
+        "joints": joints.names or list(map(str, range(joints.shape[0]))),
+        "unit": corpus.manifest.units.get(STATE, ""),
+    }
+    facts = in_words(summarise(corpus))
+    return write_page(
+        folder,
+        TEMPLATES / "corpus.html.jinja",
+        title=Path(corpus.location).resolve().name,
+        facts={name: facts[name] for name in ("Episodes", "Frames", "Language", "Made by")},
+        data=data,
+    )
+
+
+def _script(episode: Episode, cells: dict[str, np.ndarray], cameras: list[str]) -> bytes:
+    """A page opened from disk may not fetch data, but it may load scripts."""
+    films = b",".join(
+        b'["%b"]' % b'","'.join(map(base64.b64encode, cells[name])) for name in cameras
+    )
+    joints = json.dumps(cells[STATE].reshape(episode.length, -1).astype(float).round(4).T.tolist())
+    return b"episodeLoaded(%d,%b,[%b]);" % (episode.index, joints.encode(), films)

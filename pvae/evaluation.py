@@ -1,0 +1,133 @@
+"""Evaluating a run in both directions."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from dataset.corpus import Corpus, Episode
+from dataset.errors import NicoError
+from dataset.splits import fold_labels
+from dataset.stored import require_new, write_atomically
+from pvae.execution import executed
+from pvae.measures import Description, Marker, accuracy, accuracy_by_word, joint_errors
+from pvae.paired import Actions
+from pvae.run import Run, fingerprint
+
+EVALUATION = "evaluation.json"
+
+
+def headline(run: Run, corpus: Corpus, training_actions: Actions) -> dict[str, Any]:
+    """What `train` ends with, and stores as `metrics.json`."""
+    training, test = corpus.split(run.record.fold)
+    metrics = _measure(run, test, run.actions(test))[0]
+    metrics["describe"]["train_accuracy"] = accuracy(
+        Marker(run, training).describe(training_actions)
+    )
+    return metrics | {"execute": executed(run, corpus.manifest.renderer or "raster")}
+
+
+def evaluate(
+    run: Run,
+    corpus: str | Path | Corpus | None = None,
+    out: str | Path | None = None,
+    replays: bool = False,
+) -> dict[str, Any]:
+    """Measure a run on held-out episodes, with controls, and draw its plots.
+
+    The figures and plots go to `out`, by default a folder of the run's that is this corpus's own.
+    """
+    from pvae.plots import draw_plots
+
+    corpus = run.open_corpus(corpus)
+    corpus.require_intact()
+    own = fingerprint(corpus) == run.record.corpus_sha256
+    folder = Path(out or run.folder / ("evaluation" + f"-{fingerprint(corpus)[:6]}" * (not own)))
+    if out and not (folder / EVALUATION).is_file():
+        require_new(folder)
+    test = _held_out_episodes(run, corpus)
+    actions = run.actions(test)
+    metrics, descriptions = _measure(run, test, actions)
+    plots = draw_plots(run, descriptions, actions)
+    renderer = corpus.manifest.renderer or "raster"
+    metrics["execute"] = executed(run, renderer, controls=True, replays=folder if replays else None)
+    metrics |= {"folder": str(folder), "plots": list(plots)}
+    sentences = [
+        {
+            "episode": d.episode.index,
+            "true": d.episode.descriptions[0],
+            "predicted": d.sentence,
+            "right": d.right,
+        }
+        for d in sorted(descriptions, key=lambda description: description.right)
+    ]
+    text = json.dumps(metrics | {"sentences": sentences}, indent=1)
+    for name, data in {EVALUATION: text.encode(), **plots}.items():
+        write_atomically(folder / name, data)
+    return metrics
+
+
+def figures(metrics: dict[str, Any]) -> dict[str, str]:
+    """Metrics in words, a figure a row."""
+    describe, errors, execute = metrics["describe"], metrics["nrmse"], metrics["execute"]
+    rows = {
+        "Described, held out": "{test_accuracy:.2%} of {test_episodes} episodes".format(**describe)
+    }
+    if "train_accuracy" in describe:
+        rows["Described, training"] = f"{describe['train_accuracy']:.2%}"
+    rows["Described, by word"] = ", ".join(
+        f"{s} {w['accuracy']:.1%}" for s, w in describe["by_word"].items()
+    )
+    rows[f"Wordings covered in {describe['samples']} samples"] = (
+        f"{describe['wordings_covered']:.2%}"
+    )
+    rows["Samples right"] = f"{describe['samples_right']:.2%}"
+    if "success" in execute:
+        low, high = execute["interval_95"]
+        rows["Carried out"] = (
+            f"{execute['success']:.2%} of {execute['trials']} trials on "
+            f"{execute['patterns']} held-out patterns (95% interval {low:.1%} to {high:.1%})"
+        )
+    else:
+        rows["Carried out"] = f"not measured: {execute['skipped']}"
+    if "wrong_sentence" in execute:
+        rows["Control: carried out, wrong sentence"] = f"{execute['wrong_sentence']:.2%}"
+        rows["Control: carried out, standing still"] = f"{execute['standing_still']:.2%}"
+    return rows | {
+        "nRMSE, first frame alone": f"{errors['first_frame']:.2%}",
+        "nRMSE, recorded video": f"{errors['recorded_video']:.2%}",
+        "Control: nRMSE, wrong sentence": (
+            f"{errors['wrong_sentence_first_frame']:.2%} (first frame), "
+            f"{errors['wrong_sentence_recorded_video']:.2%} (video)"
+        ),
+        "Control: nRMSE, standing still": f"{errors['standing_still']:.2%}",
+    }
+
+
+def _measure(
+    run: Run, test: list[Episode], actions: Actions
+) -> tuple[dict[str, Any], list[Description]]:
+    marker = Marker(run, test)
+    descriptions = marker.describe(actions)
+    describe = {
+        "test_accuracy": accuracy(descriptions),
+        "test_episodes": len(test),
+        "by_word": accuracy_by_word(descriptions),
+        **marker.one_to_many(actions),
+    }
+    return {"describe": describe, "nrmse": joint_errors(run, test, actions)}, descriptions
+
+
+def _held_out_episodes(run: Run, corpus: Corpus) -> list[Episode]:
+    """Another corpus may have other folds, so its episodes are chosen by what the run held out."""
+    run.require_readable(corpus)
+    scenario, fold = run.record.scenario, run.record.fold
+    if not scenario:
+        return corpus.split(fold)[1]
+    patterns = {label.action for label in fold_labels(scenario, fold)[1]}
+    test = [episode for episode in corpus if episode.action in patterns]
+    if scenario.split.kind in ("words", "positions"):  # there, a pattern has episodes on both sides
+        same = corpus.scenario is not None and corpus.scenario.split == scenario.split
+        test = [episode for episode in test if same and episode.fold == fold]
+    if not test:
+        raise NicoError(f"{corpus.location} has no episode that {run.folder} held out.")
+    return test

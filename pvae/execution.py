@@ -1,0 +1,182 @@
+"""Carrying out sentences in the simulator. No other module of this package imports it."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from dataset.errors import NicoError
+from dataset.language import Language, Meaning
+from dataset.lexicon import normalise
+from dataset.patterns import Pattern
+from dataset.scenario import choices
+from dataset.stored import require_new, write_atomically
+from pvae.run import Run
+from simulator.generation import generate as generate
+from simulator.replay import animation
+from simulator.scoring import Score, Trial, attempt, open_world, score_in
+from simulator.studio import RendererName, blender_installed
+from simulator.world import Observation, Policy, World
+
+CONTROL_TRIALS = 36
+REPLAYS = 8
+
+
+class ModelPolicy:
+    """A run as a policy. It has the sentence and what a live robot senses, and nothing else."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def __call__(self, seen: Observation) -> np.ndarray:
+        if self._run.record.recipe.as_published:
+            return self._follow(seen)
+        if seen.frame == 0:
+            self._plan_rad = self._run.plan(seen.instruction, seen.image, seen.joints_rad)
+        return self._plan_rad[min(seen.frame, len(self._plan_rad) - 1)]
+
+    @torch.no_grad()
+    def _follow(self, seen: Observation) -> np.ndarray:
+        """The published decoder wants a video, and the live one is all that there is."""
+        paired = self._run.paired
+        if seen.frame == 0:
+            self._state = paired.action_decoder.start(self._run.understand([seen.instruction]))
+            self._pose = paired.joint_scale(
+                torch.tensor(seen.joints_rad[None], dtype=torch.float32)
+            )
+        features = paired.feature_scale(self._run.see(seen.image))
+        self._pose, self._state = paired.action_decoder.follow(self._pose, features, self._state)
+        return paired.joint_scale.undo(self._pose)[0].numpy()
+
+
+def execute(
+    run: Run,
+    sentence: str,
+    objects: Sequence[str] | None = None,
+    *,
+    seed: int = 0,
+    out: str | Path | None = None,
+) -> Trial:
+    """Carry out a sentence with `objects` on the table, left to right, and save a GIF to `out`.
+
+    Without `objects`, the table gets the one named and others of its group.
+    """
+    language = _language(run)
+    meaning, wording = language.understand(sentence)
+    rng = np.random.default_rng([seed, 3])
+    names = _table(run, meaning.object, objects, rng)
+    if out is not None:
+        if Path(out).suffix.lower() != ".gif":
+            raise NicoError(f"{out} must end in .gif.")
+        require_new(Path(out))
+    pattern = Pattern(names, names.index(meaning.object), meaning.verb, meaning.speed)
+    with _world_of(run) as world:
+        trial = attempt(world, ModelPolicy(run), pattern, wording, rng, tested=False)
+        if out is not None:
+            write_atomically(Path(out), animation(world, trial.recording))
+    return trial
+
+
+def executed(
+    run: Run, renderer: RendererName = "raster", controls: bool = False, replays: Path | None = None
+) -> dict[str, Any]:
+    """The score on held-out patterns, or why there is none."""
+    if not run.record.scenario:
+        return {"skipped": "the corpus did not come from the simulator"}
+    if not blender_installed():
+        return {"skipped": "the simulator (bpy) is not installed"}
+    policy, fold = ModelPolicy(run), run.record.fold
+    with _world_of(run, renderer) as world:
+        score = score_in(world, policy, fold)
+        result = score.summary()
+        if controls:
+            cheats = {
+                "wrong_sentence": _misinformed(policy, _language(run)),
+                "standing_still": _stand,
+            }
+            for name, cheat in cheats.items():
+                result[name] = score_in(world, cheat, fold, CONTROL_TRIALS).success
+        if replays:
+            result["replays"] = _save_replays(world, score, replays)
+    return result
+
+
+def _save_replays(world: World, score: Score, folder: Path) -> list[dict[str, Any]]:
+    failed = [trial for trial in score.trials if not trial.success][: REPLAYS // 2]
+    passed = [trial for trial in score.trials if trial.success][::7][: REPLAYS - len(failed)]
+    listed = []
+    for number, trial in enumerate([*failed, *passed]):
+        name = f"executed-{number}.webp"
+        write_atomically(folder / name, animation(world, trial.recording, "WEBP"))
+        listed.append(
+            {
+                "file": name,
+                "sentence": trial.instruction,
+                "seen": trial.seen,
+                "success": trial.success,
+            }
+        )
+    return listed
+
+
+def _stand(seen: Observation) -> np.ndarray:
+    return seen.joints_rad
+
+
+def _misinformed(policy: Policy, language: Language) -> Policy:
+    """The policy, told of another verb, object and speed than the ones it is judged on."""
+
+    def act(seen: Observation) -> np.ndarray:
+        if seen.frame > 0:
+            return policy(seen)
+        meant = Meaning(**language.concepts(seen.instruction))
+        other = min(language.meanings(), key=lambda meaning: len(set(meaning) & set(meant)))
+        return policy(replace(seen, instruction=language.wordings(other)[0]))
+
+    return act
+
+
+def _language(run: Run) -> Language:
+    if not run.language:
+        raise NicoError(
+            f"{run.folder} learnt from an imported corpus, which has no world to act in."
+        )
+    return run.language
+
+
+def _world_of(run: Run, renderer: RendererName = "raster") -> AbstractContextManager[World]:
+    assert run.record.scenario
+    return open_world(run.record.scenario, renderer)
+
+
+def _table(
+    run: Run, target: str, typed: Sequence[str] | None, rng: np.random.Generator
+) -> tuple[str, ...]:
+    scenario = run.record.scenario
+    assert scenario
+    if typed is None:
+        group = next(group for group in scenario.groups if target in group)
+        others = rng.permutation([name for name in group if name != target])[
+            : scenario.on_table - 1
+        ]
+        return tuple(rng.permutation([target, *others]).tolist())
+    known = {normalise(w): name for name, thing in scenario.objects.items() for w in thing.words}
+    known |= {normalise(name): name for name in scenario.objects}
+    for word in typed:
+        if normalise(word) not in known:
+            raise NicoError(
+                f"there is no object {word.strip()!r}; choose from {choices(scenario.objects)}."
+            )
+    names = tuple(known[normalise(word)] for word in typed)
+    if len(names) != scenario.on_table or len(set(names)) < len(names):
+        raise NicoError(
+            f"--objects needs {scenario.on_table} different objects, left to right, from "
+            f"{choices(scenario.objects)}."
+        )
+    if target not in names:
+        raise NicoError(f"{target} is not on the table; the sentence may name {choices(names)}.")
+    return names

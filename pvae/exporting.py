@@ -1,0 +1,32 @@
+"""A corpus in the text layout of the paper's authors, with a run's visual features."""
+
+import tempfile
+from pathlib import Path
+
+from dataset.columns import STATE
+from dataset.corpus import Corpus
+from dataset.lexicon import Lexicon
+from dataset.nico2blocks import write_layout
+from dataset.stored import require_new
+from pvae.inputs import stream_features
+from pvae.run import Run
+
+
+def export_nico2blocks(corpus: Corpus, run: Run, out: str | Path) -> None:
+    """The split is the run's fold, and joints go from 0 to 1 over their range in its training."""
+    out = Path(out).expanduser()
+    require_new(out)
+    run.require_readable(corpus)
+    corpus.require_intact()
+    corpus.split(run.record.fold)
+    low, span = run.paired.joint_low.numpy(), run.paired.joint_range.numpy()
+    episodes = (
+        (episode, (cells[STATE] - low) / span, features.numpy())
+        for episode, cells, features in stream_features(corpus, corpus, run.vision, stride=1)
+    )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".unfinished-") as scratch:
+        folder = Path(scratch, "layout")
+        folder.mkdir()
+        write_layout(folder, Lexicon(corpus.manifest.vocabulary), run.record.fold, episodes)
+        folder.replace(out)

@@ -1,0 +1,154 @@
+"""The plots of an evaluation."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+
+from dataset.columns import EYE, STATE
+from dataset.pictures import key_frames
+from pvae.measures import Description, confusions, predict_joints
+from pvae.paired import Actions
+from pvae.run import Run
+
+STYLE: Any = {
+    "text.parse_math": False,  # users' words stay text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "font.size": 9,
+    "figure.constrained_layout.use": True,
+    "legend.frameon": False,
+    "axes.formatter.use_mathtext": False,
+}
+MAX_POINTS = 600
+
+
+@torch.no_grad()
+def draw_plots(run: Run, descriptions: Sequence[Description], actions: Actions) -> dict[str, bytes]:
+    """PNG files by name."""
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figures = {
+            "learning-curves.png": _curves(run),
+            "confusion.png": _confusion(descriptions),
+            "joints.png": _joints(run, descriptions, actions),
+            "latents.png": _latents(run, descriptions, actions),
+        }
+        if run.vision:
+            figures["reconstructions.png"] = _reconstructions(run, descriptions)
+        return {name: _png(figure) for name, figure in figures.items()}
+
+
+def _curves(run: Run) -> Figure:
+    titles = {"vision": "Convolutional autoencoder", "paired": "Paired autoencoders"}
+    figure = Figure((10, 3.2))
+    panels = figure.subplots(1, len(run.record.curves), squeeze=False)[0]
+    for panel, (stage, curve) in zip(panels, run.record.curves.items(), strict=True):
+        for term in list(curve[0])[1:]:
+            panel.plot(
+                [p["step"] for p in curve], [p[term] for p in curve], label=term, linewidth=1.2
+            )
+        if stage == "paired":
+            panel.set_yscale("log")
+            panel.yaxis.set_major_formatter("{x:g}")
+            panel.yaxis.set_minor_formatter("")
+        panel.set(title=titles.get(stage, stage), xlabel="step", ylabel="weighted training loss")
+        panel.legend()
+    return figure
+
+
+def _confusion(descriptions: Sequence[Description]) -> Figure:
+    slots = confusions(descriptions)
+    words = {
+        slot: sorted({word for pair in counts for word in pair}) for slot, counts in slots.items()
+    }
+    figure = Figure((10, 4))
+    ratios = [len(own) + 1 for own in words.values()]
+    panels = figure.subplots(1, len(slots), squeeze=False, width_ratios=ratios)[0]
+    for panel, (slot, own) in zip(panels, words.items(), strict=True):
+        matrix = np.array([[slots[slot][true, said] for said in own] for true in own])
+        panel.imshow(matrix, cmap="Blues", vmin=0)
+        for y, x in zip(*matrix.nonzero(), strict=True):
+            ink = "white" if matrix[y, x] > matrix.max() / 2 else "black"
+            panel.text(x, y, matrix[y, x], ha="center", va="center", color=ink)
+        panel.set_xticks(range(len(own)), own, rotation=40, ha="right")
+        panel.set_yticks(range(len(own)), own)
+        panel.set(title=slot, xlabel="predicted", ylabel="true")
+    return figure
+
+
+def _joints(run: Run, descriptions: Sequence[Description], actions: Actions) -> Figure:
+    rows = list(dict.fromkeys(key_frames(len(actions), 3).tolist()))
+    episodes, shown = [descriptions[row].episode for row in rows], actions[torch.tensor(rows)]
+    predicted = predict_joints(run, [episode.task for episode in episodes], shown, video=False)
+    names = episodes[0].corpus.columns[STATE].names or range(predicted.shape[2])
+    figure = Figure((10, 3.4))
+    panels = figure.subplots(1, len(rows), squeeze=False, sharey=True)[0]
+    for panel, episode, guess, truth in zip(
+        panels, episodes, predicted, shown.commands, strict=True
+    ):
+        for joint, name in enumerate(names):
+            panel.plot(truth[: episode.length, joint], f"C{joint % 10}", label=name, linewidth=1.2)
+            panel.plot(guess[:, joint], f"C{joint % 10}--", linewidth=1.2)
+        panel.set(title=episode.task, xlabel="frame")
+    panels[0].set_ylabel(episodes[0].corpus.manifest.units.get(STATE, ""))
+    panels[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    figure.suptitle("Recorded (solid), and predicted from the sentence and first frame (dashed)")
+    return figure
+
+
+def _latents(run: Run, descriptions: Sequence[Description], actions: Actions) -> Figure:
+    every = slice(None, None, 1 + len(actions) // MAX_POINTS)
+    shown = descriptions[every]
+    sentences = run.understand([description.episode.task for description in shown])
+    both = torch.cat([sentences, run.paired.encode_actions(actions[every]).mean]).numpy()
+    both = both - both.mean(0)
+    said, done = np.split(both @ np.linalg.svd(both, full_matrices=False)[2][:2].T, 2)
+    figure = Figure((10, 3.8))
+    slots = list(shown[0].by_word)
+    for panel, slot in zip(figure.subplots(1, len(slots), squeeze=False)[0], slots, strict=True):
+        truths = np.array([d.by_word.get(slot, ("",))[0] for d in shown])
+        for number, word in enumerate(sorted(set(truths))):
+            panel.scatter(*done[truths == word].T, 9, f"C{number % 10}", label=word, linewidths=0)
+            panel.scatter(
+                *said[truths == word].T, 55, "none", edgecolors=f"C{number % 10}", linewidths=0.5
+            )
+        panel.set(title=f"by {slot}", xticks=[], yticks=[])
+        panel.legend(
+            loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, fontsize=8, columnspacing=0.5
+        )
+    figure.suptitle(
+        "Latents of actions (dots) and sentences (rings), on their two principal components"
+    )
+    return figure
+
+
+def _reconstructions(run: Run, descriptions: Sequence[Description]) -> Figure:
+    assert run.vision
+    episodes = [descriptions[row].episode for row in key_frames(len(descriptions), 6)]
+    frames = [e.read(EYE, [number % 2 * e.length * 2 // 3])[0] for number, e in enumerate(episodes)]
+    inputs = run.vision.prepare(np.stack(frames))
+    outputs = run.vision.logits(run.vision(inputs)).sigmoid()
+    rows: dict[str, Any] = {
+        "frame": frames,
+        "input": inputs.permute(0, 2, 3, 1),
+        "reconstruction": outputs.permute(0, 2, 3, 1),
+    }
+    figure = Figure((10, 3.9))
+    for panels, (title, images) in zip(figure.subplots(3, len(frames)), rows.items(), strict=True):
+        for panel, image in zip(panels, images, strict=True):
+            panel.imshow(image, interpolation="nearest")
+            panel.set(xticks=[], yticks=[], frame_on=False)
+        panels[0].set_ylabel(title)
+    return figure
+
+
+def _png(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=120)
+    return file.getvalue()

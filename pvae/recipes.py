@@ -1,0 +1,101 @@
+"""Training recipes: the published settings, and the default that departs from them."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Size = Annotated[int, Field(ge=1, le=2048)]
+ModelName = Literal["pvae", "prae"]
+VisionName = Literal["separated", "regular"]
+RecipeName = Literal["fast", "paper"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Schedule(Frozen):
+    """Adam's course. `one_cycle` warms up, anneals to nothing and clips gradients at 1."""
+
+    steps: int = Field(ge=1)
+    batch: int = Field(ge=2)
+    learning_rate: float = Field(gt=0)
+    one_cycle: bool
+    weight_decay: float = 0
+
+
+class VisionRecipe(Frozen):
+    halvings: tuple[Size, ...] = Field(min_length=1, max_length=4)  # each stride-2 layer's channels
+    shared: bool  # one network for red, green and blue
+    subtract_background: bool
+    first_frame_share: float = Field(ge=0, lt=1)  # of the frames drawn, beyond their natural share
+    schedule: Schedule
+
+    @property
+    def image_size(self) -> tuple[int, int]:
+        return 15 << len(self.halvings), 20 << len(self.halvings)
+
+
+class Recipe(Frozen):
+    vision: VisionRecipe
+    schedule: Schedule
+    hidden: Size = 100
+    stride: Size  # frames to a step of the action autoencoder
+    as_published: bool  # decoders feed their output back, and padding is masked out
+    video_share: float = Field(ge=0, le=1)  # of episodes decoded with their recorded video
+    crossed: bool  # each decoder also learns from the other encoder's latent
+    action_weight: float
+    kl_weight: float
+    binding_scale: float
+    feature_noise: float
+    motion_gain: float = 1  # on how far features have moved from the first frame's
+
+    def with_steps(self, steps: int, vision_steps: int | None = None) -> "Recipe":
+        """The recipe with a longer or shorter training."""
+        fields = self.model_dump()
+        fields["schedule"]["steps"] = steps
+        fields["vision"]["schedule"]["steps"] = vision_steps or self.vision.schedule.steps
+        return Recipe.model_validate(fields)
+
+
+PAPER = Recipe(
+    vision=VisionRecipe(
+        halvings=(8, 16, 32),
+        shared=False,
+        subtract_background=False,
+        first_frame_share=0,
+        schedule=Schedule(steps=5000, batch=200, learning_rate=1e-3, one_cycle=False),
+    ),
+    schedule=Schedule(steps=15_000, batch=100, learning_rate=1e-4, one_cycle=False),
+    stride=1,
+    as_published=True,
+    video_share=1,
+    crossed=False,
+    action_weight=1,
+    kl_weight=1,
+    binding_scale=1,
+    feature_noise=0,
+)
+
+FAST = Recipe(
+    vision=VisionRecipe(
+        halvings=(16,),
+        shared=True,
+        subtract_background=True,
+        first_frame_share=0.4,
+        schedule=Schedule(steps=800, batch=16, learning_rate=3e-3, one_cycle=True),
+    ),
+    schedule=Schedule(steps=2200, batch=48, learning_rate=5e-3, one_cycle=True),
+    stride=5,
+    as_published=False,
+    video_share=0.1,
+    crossed=True,
+    action_weight=30,
+    kl_weight=0.02,
+    binding_scale=0.1,
+    feature_noise=0.1,
+    motion_gain=0.2,
+    hidden=64,
+)
+
+RECIPES = {"fast": FAST, "paper": PAPER}

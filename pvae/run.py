@@ -1,0 +1,207 @@
+"""A trained model and its folder: `run.json`, `model.safetensors` and `metrics.json`."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from dataset.columns import EYE, FEATURES, STATE
+from dataset.corpus import Corpus, Episode
+from dataset.errors import NicoError
+from dataset.language import Language
+from dataset.lexicon import normalise
+from dataset.manifest import MAX_EPISODE_FRAMES
+from dataset.scenario import Scenario
+from dataset.stored import UNFINISHED, parse
+from pvae.fitting import Curve
+from pvae.inputs import Tokens, load_actions
+from pvae.paired import Actions, Paired
+from pvae.recipes import Frozen, ModelName, Recipe, Size, VisionName
+from pvae.recurrent import Latent
+from pvae.vision import Vision
+
+FORMAT_VERSION = 1
+RECORD, WEIGHTS, METRICS = "run.json", "model.safetensors", "metrics.json"
+BATCH = 256
+
+
+class Settings(Frozen):
+    """What was asked for. Two runs of one command have equal settings."""
+
+    corpus_sha256: str
+    fold: int
+    model: ModelName
+    vision: VisionName | None  # None where the corpus has features of its own
+    recipe: Recipe
+    seed: int
+
+
+class Record(Settings):
+    """All that is known of a run but its weights."""
+
+    format_version: int = FORMAT_VERSION
+    corpus: list[str]  # where to look for it: relative to the run, then in full
+    scenario: Scenario | None
+    vocabulary: list[str] = Field(max_length=100_000)
+    sentence_length: Size
+    horizon: int = Field(ge=2, le=MAX_EPISODE_FRAMES)
+    joints: Size
+    features: int = Field(ge=1, le=100_000)
+    curves: dict[str, Curve] = Field(default_factory=dict)
+
+
+def fingerprint(corpus: Corpus) -> str:
+    files = sorted((path, record.sha256) for path, record in corpus.manifest.files.items())
+    return hashlib.sha256(repr(files).encode()).hexdigest()
+
+
+def places_of(corpus: Corpus, run_folder: Path) -> list[str]:
+    if corpus.files.remote:
+        return [corpus.location]
+    full = Path(corpus.location).resolve()
+    return [os.path.relpath(full, run_folder.resolve()), str(full)]
+
+
+class Run(nn.Module):
+    """A model that describes episodes and plans actions."""
+
+    def __init__(self, record: Record, folder: Path) -> None:
+        super().__init__()
+        self.record, self.folder = record, folder
+        self.tokens = Tokens(record.vocabulary)
+        recipe, variational = record.recipe, record.model == "pvae"
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(record.seed)
+            self.vision = (
+                Vision(recipe.vision, record.vision == "separated") if record.vision else None
+            )
+            self.paired = Paired(
+                len(self.tokens), record.joints, record.features, recipe, variational
+            )
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "Run":
+        """Open a finished run, on the CPU."""
+        folder = Path(folder).expanduser()
+        if not (folder / RECORD).is_file():
+            if (folder / UNFINISHED).exists():
+                raise NicoError(f"{folder} is unfinished; run the command that began it again.")
+            raise NicoError(f"{folder} is no run: it has no {RECORD}. `nico train` makes one.")
+        record = parse(Record, (folder / RECORD).read_bytes(), folder / RECORD, FORMAT_VERSION)
+        run = cls(record, folder)
+        try:
+            run.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
+        except (safetensors.SafetensorError, RuntimeError, OSError) as error:
+            cause = str(error).splitlines()[0]
+            raise NicoError(f"{folder / WEIGHTS} is missing or damaged ({cause}).") from None
+        return run
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The evaluation that training ended with."""
+        return json.loads((self.folder / METRICS).read_bytes())
+
+    def open_corpus(self, location: str | Path | Corpus | None = None) -> Corpus:
+        """The corpus at a location, or else the one that the run was trained on."""
+        if location is not None:
+            return location if isinstance(location, Corpus) else Corpus(location)
+        for place in self.record.corpus:
+            # A run may come from a stranger, so it never makes us fetch a URL unasked.
+            if (self.folder / place).is_dir():
+                corpus = Corpus(os.path.normpath(self.folder.resolve() / place))
+                if fingerprint(corpus) == self.record.corpus_sha256:
+                    return corpus
+        raise NicoError(
+            f"the corpus of {self.folder} is not on this disk as it was "
+            f"({self.record.corpus[-1]}); name it with --corpus."
+        )
+
+    def require_readable(self, corpus: Corpus) -> None:
+        record = self.record
+        needs = {STATE: (record.joints,)} | (
+            {EYE: None} if self.vision else {FEATURES: (record.features,)}
+        )
+        for name, shape in needs.items():
+            if name not in corpus.columns or shape not in (None, corpus.columns[name].shape):
+                raise NicoError(
+                    f"{corpus.location} has no {name} like the one this run learnt from."
+                )
+
+    def actions(self, episodes: Sequence[Episode]) -> Actions:
+        """Episodes of one corpus, as this model sees them."""
+        corpus = episodes[0].corpus
+        self.require_readable(corpus)
+        return load_actions(
+            corpus, episodes, self.vision, self.record.recipe.stride, self.record.horizon
+        )
+
+    def describe(self, episode: Episode, samples: int = 0, seed: int = 0) -> list[str]:
+        """The likeliest sentence for an episode, or `samples` drawn ones."""
+        return [
+            self.spell(phrases) for phrases in self.say(self.actions([episode]), samples, seed)[0]
+        ]
+
+    @torch.no_grad()
+    def say(self, actions: Actions, samples: int = 0, seed: int = 0) -> list[list[tuple[str, ...]]]:
+        """For each action, the phrases of its likeliest sentence or of `samples` drawn ones."""
+        decoder, length = self.paired.language_decoder, self.record.sentence_length + 1
+        generator, count, said = torch.Generator().manual_seed(seed), max(samples, 1), []
+        for first in range(0, len(actions), BATCH):
+            latent = self.paired.encode_actions(actions[first : first + BATCH])
+            if samples:
+                mean, spread = (x if x is None else x.repeat_interleave(count, 0) for x in latent)
+                assert mean is not None
+                tokens = decoder.sample(Latent(mean, spread).sample(generator), length, generator)
+            else:
+                tokens = decoder.likeliest(latent.mean, length)
+            said += self.tokens.decode(tokens)
+        return [said[first : first + count] for first in range(0, len(said), count)]
+
+    def spell(self, phrases: tuple[str, ...]) -> str:
+        """Phrases as a sentence, with the scenario's own punctuation where it has that sentence."""
+        return self._spellings.get(phrases) or " ".join(self._written.get(p, p) for p in phrases)
+
+    @torch.no_grad()
+    def understand(self, sentences: Sequence[str]) -> Tensor:
+        """The latents (B, Z) of sentences."""
+        return self.paired.encode_sentences(self.tokens.encode(sentences)).mean
+
+    @torch.no_grad()
+    def see(self, image: np.ndarray) -> Tensor:
+        """The features (1, F) of a frame (H, W, 3)."""
+        assert self.vision
+        return self.vision(self.vision.prepare(image[None]))
+
+    @torch.no_grad()
+    def plan(self, sentence: str, image: np.ndarray, joints_rad: np.ndarray) -> np.ndarray:
+        """Commands (horizon, J) from a sentence, the first frame and the first pose alone."""
+        steps = ceil(self.record.horizon / self.record.recipe.stride)
+        features = self.see(image).expand(1, steps, -1)
+        first_pose = torch.tensor(joints_rad[None], dtype=torch.float32)
+        return self.paired.act(self.understand([sentence]), first_pose, features)[0].numpy()
+
+    @cached_property
+    def language(self) -> Language | None:
+        return Language(self.record.scenario) if self.record.scenario else None
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[str, ...], str]:
+        meanings = self.language.meanings() if self.language else []
+        wordings = (
+            w for meaning in meanings if self.language for w in self.language.wordings(meaning)
+        )
+        return {self.tokens.lexicon.cut(wording): wording for wording in wordings}
+
+    @cached_property
+    def _written(self) -> dict[str, str]:
+        return {normalise(word): word for word in self.record.vocabulary}

@@ -1,0 +1,145 @@
+"""Training a run from a corpus."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+from dataset.columns import EYE, FEATURES, STATE
+from dataset.console import note
+from dataset.corpus import Corpus
+from dataset.errors import NicoError
+from dataset.lexicon import Lexicon
+from dataset.manifest import MANIFEST
+from dataset.stored import JOB, UNFINISHED, differences, parse, working_in, write_atomically
+from pvae.evaluation import headline
+from pvae.fitting import pick_device, tensor_bytes
+from pvae.learning import fit_paired, fit_vision
+from pvae.recipes import RECIPES, ModelName, Recipe, RecipeName, VisionName
+from pvae.run import METRICS, RECORD, WEIGHTS, Record, Run, Settings, fingerprint, places_of
+from pvae.vision import feature_count
+
+
+def train(
+    corpus: str | Path | Corpus,
+    out: str | Path | None = None,
+    *,
+    fold: int = 0,
+    model: ModelName = "pvae",
+    vision: VisionName = "separated",
+    recipe: RecipeName | Recipe = "fast",
+    seed: int = 0,
+    device: str = "auto",
+    vision_from: Run | None = None,
+) -> Run:
+    """Train on all folds but one and evaluate on that one, or finish doing so.
+
+    The arguments are those of `nico train`. `vision_from` lends the CAE of a run with the same
+    corpus, fold, vision, recipe and seed, which is the CAE that this run would learn.
+    """
+    corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+    where = pick_device(device)
+    corpus.require_intact()
+    training, _ = corpus.split(fold)
+    if len(training) < 2 or not {EYE, FEATURES} & corpus.columns.keys():
+        raise NicoError(f"{corpus.location} needs two training episodes, with images or features.")
+    settings = Settings(
+        corpus_sha256=fingerprint(corpus),
+        fold=fold,
+        model=model,
+        vision=vision if EYE in corpus.columns else None,
+        recipe=RECIPES[recipe] if isinstance(recipe, str) else recipe,
+        seed=seed,
+    )
+    folder = Path(out).expanduser() if out else _default_folder(corpus, settings)
+    if changes := _other_settings(folder, settings):
+        raise NicoError(
+            f"{folder} holds a run made with {'; '.join(changes)}. Choose another --out, or remove "
+            "that folder."
+        )
+    if (folder / RECORD).is_file():
+        shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
+        note(f"{folder} is already trained.")
+        return Run.load(folder)
+    with working_in(folder) as scratch:
+        if (folder / JOB).is_file():
+            note(f"Resuming {folder}.")
+        write_atomically(folder / JOB, settings.model_dump_json().encode())
+        run, curves = Run(_record(corpus, settings, folder), folder).to(where), {}
+        if run.vision and vision_from:
+            _borrow_vision(run, vision_from)
+            curves["vision"] = vision_from.record.curves["vision"]
+        elif run.vision:
+            curves["vision"] = fit_vision(run, training, scratch / "vision.safetensors")
+        actions = run.actions(training)
+        curves["paired"] = fit_paired(run, training, actions, scratch / "paired.safetensors")
+        run.cpu().record = run.record.model_copy(update={"curves": curves})
+        for name, data in {
+            WEIGHTS: tensor_bytes(run.state_dict()),
+            METRICS: json.dumps(headline(run, corpus, actions), indent=1).encode(),
+            RECORD: run.record.model_dump_json().encode(),  # last: it marks the run whole
+        }.items():
+            write_atomically(folder / name, data, scratch)
+        shutil.rmtree(scratch, ignore_errors=True)
+    return run
+
+
+def newest_corpus() -> Path:
+    """The corpus under `corpora/` that was finished last."""
+    manifests = list(Path("corpora").glob(f"*/{MANIFEST}"))
+    if not manifests:
+        raise NicoError(
+            "there is no finished corpus under corpora/; name one, or run `nico generate`."
+        )
+    return max(manifests, key=lambda path: path.stat().st_mtime_ns).parents[1]
+
+
+def _record(corpus: Corpus, settings: Settings, folder: Path) -> Record:
+    training, _ = corpus.split(settings.fold)
+    lexicon = Lexicon(corpus.manifest.vocabulary)
+    sentences = {sentence for episode in training for sentence in episode.descriptions}
+    separated = settings.vision == "separated"
+    return Record(
+        **dict(settings),
+        corpus=places_of(corpus, folder),
+        scenario=corpus.scenario,
+        vocabulary=corpus.manifest.vocabulary,
+        sentence_length=max(len(lexicon.cut(sentence)) for sentence in sentences),
+        horizon=max(episode.length for episode in training),
+        joints=corpus.columns[STATE].shape[0],
+        features=feature_count(separated) if settings.vision else corpus.columns[FEATURES].shape[0],
+    )
+
+
+def _borrow_vision(run: Run, lender: Run) -> None:
+    own = Settings(**{key: getattr(run.record, key) for key in Settings.model_fields})
+    if changes := differences(lender.record, own.model_copy(update={"model": lender.record.model})):
+        raise NicoError(f"the CAE of {lender.folder} was learnt with {'; '.join(changes)}.")
+    assert run.vision and lender.vision
+    run.vision.load_state_dict(lender.vision.state_dict())
+
+
+def _other_settings(folder: Path, settings: Settings) -> list[str]:
+    for name, kind in ((RECORD, Record), (JOB, Settings)):
+        if (folder / name).is_file():
+            return differences(parse(kind, (folder / name).read_bytes(), folder / name), settings)
+    return []
+
+
+def _default_folder(corpus: Corpus, settings: Settings) -> Path:
+    """A name from the settings. Another corpus of the same name gets its hash added."""
+    recipe = next((name for name, known in RECIPES.items() if known == settings.recipe), "custom")
+    options = [
+        f"fold-{settings.fold}",
+        settings.model,
+        settings.vision,
+        recipe,
+        f"seed-{settings.seed}",
+    ]
+    usual = ("fold-0", "pvae", "separated", None, "fast", "seed-0")
+    name = "-".join(
+        [Path(corpus.location).resolve().name, *(str(o) for o in options if o not in usual)]
+    )
+    if _other_settings(Path("runs", name), settings):
+        name += "-" + hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:6]
+    return Path("runs", name)

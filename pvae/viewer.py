@@ -1,0 +1,36 @@
+"""A run as a page."""
+
+import json
+from pathlib import Path
+
+from dataset.pages import page_folder, write_page
+from pvae.evaluation import EVALUATION, evaluate, figures
+from pvae.run import Run
+
+
+def view_run(run: Run, out: str | Path | None = None, corpus: str | None = None) -> Path:
+    """Evaluate the run, write the page, and give its path."""
+    opened, record = run.open_corpus(corpus), run.record
+    folder = page_folder(out, f"{run.folder.resolve()}-run")
+    metrics = evaluate(run, opened, folder / "evaluation", replays=True)
+    return write_page(
+        folder,
+        Path(__file__).with_name("templates") / "run.html.jinja",
+        title=run.folder.resolve().name,
+        facts={
+            "Model": record.model.upper(),
+            "Vision": f"{record.vision} CAE" if record.vision else "the corpus's own features",
+            "Training": f"{record.recipe.schedule.steps:,} steps, seed {record.seed}",
+            "Held out": f"fold {record.fold} of {Path(opened.location).resolve().name}",
+        },
+        tiles={
+            "Held-out episodes described": metrics["describe"]["test_accuracy"],
+            "Held-out sentences carried out": metrics["execute"].get("success"),
+            "Wordings covered by sampling": metrics["describe"]["wordings_covered"],
+            "Joint error from the first frame": metrics["nrmse"]["first_frame"],
+        },
+        figures=figures(metrics),
+        replays=metrics["execute"].get("replays"),
+        plots=metrics["plots"],
+        sentences=json.loads((folder / "evaluation" / EVALUATION).read_bytes())["sentences"],
+    )

@@ -1,0 +1,78 @@
+"""A contact sheet of a scenario, to look at before paying for its corpus."""
+
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from dataset.errors import NicoError
+from dataset.pictures import contact_sheet, key_frames, png_bytes
+from dataset.scenario import Scenario
+from dataset.scenario_file import load_scenario
+from dataset.splits import plan_episodes
+from dataset.stored import require_new, write_atomically
+from simulator.demonstration import check_feasible, demonstrate
+from simulator.expert import solve_postures
+from simulator.filming import body_poses, shot_of, with_noise
+from simulator.naming import scenario_name
+from simulator.scoring import open_world
+from simulator.studio import RendererName
+
+EPISODES, FRAMES, WIDTH, CAPTION = 6, 5, 160, 22
+
+
+def preview(
+    source: str | Path | Scenario,
+    out: str | Path | None = None,
+    *,
+    seed: int = 0,
+    renderer: RendererName = "raster",
+) -> Path:
+    """Draw six episodes, a row each: five frames from the eye, and one from each other camera."""
+    scenario = load_scenario(source)
+    path = Path(out).expanduser() if out else _unused(f"{scenario_name(source, scenario)}-preview")
+    if path.suffix.lower() != ".png":
+        raise NicoError(f"a preview is a picture, so {path} must end in .png.")
+    require_new(path)
+    labels, rng = plan_episodes(scenario, repeats=2, seed=seed), np.random.default_rng(seed)
+    chosen = [labels[i] for i in sorted(rng.permutation(len(labels))[:EPISODES])]
+    size = WIDTH, max(1, WIDTH * scenario.camera.height // scenario.camera.width)
+    rows = []
+    with open_world(scenario, renderer) as world:
+        assert world.render
+        postures = solve_postures(scenario.on_table)
+        check_feasible(world, postures, labels)
+        for label in chosen:
+            recording, frames = demonstrate(world, postures, label, seed)[0], []
+            for camera in [*scenario.camera.names, "outside"]:
+                at = (
+                    key_frames(label.length, FRAMES) if camera == "eye" else [label.length * 2 // 3]
+                )
+                poses = body_poses(
+                    recording.start, recording.joints_rad[at], recording.object_poses[at]
+                )
+                rgb = world.render(shot_of(scenario, recording.start, poses, camera)).rgb
+                frames += list(with_noise(rgb, scenario.variation.pixel_noise, rng))
+            small = [np.asarray(Image.fromarray(frame).resize(size)) for frame in frames]
+            rows.append(
+                [np.pad(f, ((CAPTION, 0), (0, 0), (0, 0)), constant_values=255) for f in small]
+            )
+    sheet = contact_sheet(rows, gap=4)
+    for row, label in enumerate(chosen):
+        corner = 2, row * (size[1] + CAPTION + 4) + 3
+        ImageDraw.Draw(sheet).text(corner, label.task, "black", _font())
+    write_atomically(path, png_bytes(sheet))
+    return path
+
+
+def _font() -> ImageFont.FreeTypeFont:
+    """Matplotlib's font has far more scripts than Pillow's."""
+    import matplotlib as mpl
+
+    return ImageFont.truetype(Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 13)
+
+
+def _unused(stem: str) -> Path:
+    names = (Path(f"{stem}{f'-{n}' * (n > 1)}.png") for n in count(1))
+    return next(path for path in names if not path.exists())

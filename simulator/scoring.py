@@ -1,0 +1,143 @@
+"""Scoring a policy on held-out patterns. The bundled model is scored by this and nothing else."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import ceil, sqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dataset.console import progress
+from dataset.judge import Verdict, judge
+from dataset.patterns import Pattern
+from dataset.scenario import Scenario
+from dataset.scenario_file import load_scenario
+from dataset.splits import fold_labels
+from simulator.filming import scene_parts
+from simulator.studio import RendererName, Studio
+from simulator.world import Policy, Recording, World, rollout
+
+TRIALS = 200
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One attempt at a sentence."""
+
+    pattern: Pattern
+    instruction: str
+    recording: Recording
+    verdict: Verdict
+
+    @property
+    def success(self) -> bool:
+        return self.verdict.confirms(self.pattern)
+
+    @property
+    def seen(self) -> str:
+        """What the judge saw, in words."""
+        verdict = self.verdict
+        if verdict.target is None:
+            return "nothing moved 3 cm"
+        name, distance_m = (
+            self.pattern.objects[verdict.target],
+            verdict.displacements_m[verdict.target],
+        )
+        return (
+            f"{verdict.verb or 'no known move of'} {name} {verdict.speed or 'at neither speed'} "
+            f"({100 * np.linalg.norm(distance_m):.1f} cm at {100 * verdict.speed_m_s:.1f} cm/s)"
+            + ", and another object disturbed"
+            * verdict.disturbed
+        )
+
+    def summary(self) -> dict[str, Any]:
+        verdict, names = self.verdict, self.pattern.objects
+        return {
+            "success": self.success,
+            "sentence": self.instruction,
+            "asked": self.pattern.meaning._asdict(),
+            "seen": {
+                "verb": verdict.verb,
+                "object": None if verdict.target is None else names[verdict.target],
+                "speed": verdict.speed,
+                "speed_m_s": verdict.speed_m_s,
+                "others_disturbed": verdict.disturbed,
+            },
+            "displacements_m": dict(zip(names, verdict.displacements_m.tolist(), strict=True)),
+        }
+
+
+@dataclass(frozen=True)
+class Score:
+    trials: Sequence[Trial]
+
+    @property
+    def success(self) -> float:
+        return sum(trial.success for trial in self.trials) / len(self.trials)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval of `success`."""
+        p, k = self.success, 1.959964**2 / len(self.trials)
+        half = sqrt(k * p * (1 - p) + k * k / 4)
+        return max(0.0, (p + k / 2 - half) / (1 + k)), min(1.0, (p + k / 2 + half) / (1 + k))
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "success": self.success,
+            "interval_95": self.interval,
+            "trials": len(self.trials),
+            "patterns": len({trial.pattern for trial in self.trials}),
+        }
+
+
+@contextmanager
+def open_world(scenario: Scenario, renderer: RendererName = "raster") -> Iterator[World]:
+    """A world with images."""
+    with Studio(scene_parts(scenario), renderer) as studio:
+        yield World(scenario, studio.render)
+
+
+def attempt(
+    world: World,
+    policy: Policy,
+    pattern: Pattern,
+    instruction: str,
+    rng: np.random.Generator,
+    tested: bool,
+) -> Trial:
+    """Give a policy a sentence and fresh positions, for one horizon whatever the sentence."""
+    world.reset(pattern.objects, rng, tested)
+    recording = rollout(world, policy, instruction)
+    return Trial(pattern, instruction, recording, judge(recording.object_poses))
+
+
+def score_in(world: World, policy: Policy, fold: int, trials: int = TRIALS, seed: int = 0) -> Score:
+    labels = fold_labels(world.scenario, fold)[1]
+    rounds, results = ceil(trials / len(labels)), []
+    with progress("Carrying out sentences", rounds * len(labels)) as advance:
+        for round_number in range(rounds):
+            for label in labels:
+                assert label.action
+                # The last number keeps these draws apart from those of any corpus.
+                rng = np.random.default_rng([seed, label.pattern, round_number, 2])
+                instruction = label.descriptions[rng.integers(len(label.descriptions))]
+                results.append(attempt(world, policy, label.action, instruction, rng, tested=True))
+                advance(1)
+    return Score(results)
+
+
+def score(
+    policy: Policy,
+    scenario: str | Path | Scenario = "colours-6",
+    *,
+    fold: int = 0,
+    trials: int = TRIALS,
+    seed: int = 0,
+    renderer: RendererName = "raster",
+) -> Score:
+    """Try every pattern that a fold holds out equally often, `trials` times or more in all."""
+    with open_world(load_scenario(scenario), renderer) as world:
+        return score_in(world, policy, fold, trials, seed)

@@ -1,6 +1,6 @@
 """Accuracy of the default method beside the paper's, and the time for a million rows.
 
-    python benchmarks/adjectives.py [--data FOLDER] [--only room|real|speed]
+    python benchmarks/adjectives.py [--data FOLDER] [--only room|real|speed|speech]
 
 FOLDER, by default $NICO_REFERENCE_DATA, holds occupancy/ and basic_motions/. The method was chosen
 with `--seed 100 --development`, which leaves the test files and recordings unread.
@@ -12,18 +12,20 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from adjective_situations import Pool, Pools, record
 
+from grounding.hearing import Ear, read_sound
 from grounding.lessons import Lesson
 from grounding.model import Model
 from grounding.reasons import questions
-from grounding.vocabulary import PAPER_PAIRS, adjectives
+from grounding.vocabulary import DIALOGUE_WORDS, PAPER_PAIRS, adjectives
 from grounding.windows import feature_names, windowed
 
 METHODS = ("robust", "paper")
@@ -81,10 +83,15 @@ def counterexample(pools: Pools, groups: Sequence[str], rng: np.random.Generator
     question = next((q for q in questions(model) if q.group == TOUCH), None)
     yield "asks for a counterexample", "robust", float(question is not None)
     if question:
-        values = pool.values[:, [pool.sensors.index(name) for name in question.sensors]]
-        miss = np.abs(values[:, None] - question.means) / np.ptp(question.means, axis=0)
-        like = miss < 0.25  # (rows, adjectives, sensors)
-        meets = (like[:, 0, 0] & like[:, 1, 1]) | (like[:, 1, 0] & like[:, 0, 1])
+
+        def like(sense: int, side: int) -> np.ndarray:
+            names, means = zip(*question.means[sense].items(), strict=True)
+            values = pool.values[:, [pool.sensors.index(name) for name in names]]
+            return (np.abs(values - np.array(means)[:, side]) < np.ptp(means, axis=1) / 4).all(
+                axis=1
+            )
+
+        meets = (like(0, 0) & like(1, 1)) | (like(0, 1) & like(1, 0))
         if meets.any():
             row = rng.choice(np.flatnonzero(meets))
             word = "touching" if pool.truth["touching"][row] else "uncovered"
@@ -180,10 +187,26 @@ def speed(rng: np.random.Generator, rows: int = 1_000_000) -> None:
                 print(f"  {command.split()[0]}, {log}, window {window}: {seconds:.1f} s")
 
 
+def speech() -> None:
+    """Needs the speech extra and espeak-ng. The threshold was set on another voice, en-us."""
+    known = [word for pair in PAPER_PAIRS for word in adjectives(pair)] + list(DIALOGUE_WORDS)
+    unknown = ["window", "yellow", "seven", "white", "star", "past", "snow", "here", "not dark"]
+    ear, heard = Ear(), Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "word.wav")
+        for voice, word in product(("en-gb", "en-gb-x-rp+f3"), known + unknown):
+            subprocess.run(["espeak-ng", "-v", voice, "-s", "140", "-w", path, word], check=True)
+            found = ear.recognise(read_sound(path), known)
+            outcome = {None: "asked again", word: "right"}.get(found, f"{word} taken for {found}")
+            heard["known" if word in known else "unknown", outcome] += 1
+    for (kind, outcome), count in sorted(heard.items()):
+        print(f"{kind} words, {outcome}: {count}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=os.environ.get("NICO_REFERENCE_DATA"))
-    parser.add_argument("--only", choices=["room", "real", "speed"])
+    parser.add_argument("--only", choices=["room", "real", "speed", "speech"])
     parser.add_argument("--draws", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--development", action="store_true")
@@ -197,6 +220,8 @@ def main() -> None:
         print("Skipped the real data: give --data.", file=sys.stderr)
     if options.only in (None, "speed"):
         speed(rngs[2])
+    if options.only == "speech":
+        speech()
 
 
 if __name__ == "__main__":

@@ -14,10 +14,10 @@ PRIOR_VARIANCE = 0.02  # with no other readings to go by
 STRAY_VARIANCE = 0.25  # the most that one of them adds
 LEAST_SPREAD = 0.06
 LEAST_SPREAD_FOR_RANK = 0.1  # so that no sensor looks perfect, and equally clean ones share
-WEIGHT_POWER = 1.5
+WEIGHT_POWER = 2
 OVERLAP_PENALTY = 8.0
 MOST_LOG_ODDS = 7.0
-FLATNESS = 2.7  # how long the beliefs stay even around the boundary
+FLATNESS = 2.5  # how long the beliefs stay even around the boundary
 TEMPERING = 0.3  # sensors are not as independent as naive Bayes takes them to be
 
 
@@ -113,6 +113,7 @@ class Contrast:
         overall = scatter(nearest, ~np.isnan(others), np.array(PRIOR_VARIANCE))
         # A reading that belongs to a third adjective of the group says nothing about these two.
         ours = np.minimum(*(np.abs(others - centre) for centre in self._centre)) <= nearest + 1e-6
+        ours &= self._centre[0] != 0  # with one mean, there are no sides
         freedom = PRIOR_DEMONSTRATIONS + np.maximum(self._count - 1, 0)
         variance = np.zeros_like(squares)
         for _ in range(3):  # the boundary and the variances depend on each other

@@ -47,7 +47,7 @@ class Ear:
         def tokens(text: str) -> list[int]:
             return tokenizer.encode(text, add_special_tokens=False)
 
-        context = tokens(" " + ", ".join(words) + ".")[-200:]
+        context = tokens("".join(f" {word.capitalize()}." for word in words))[-200:]
         start = [tokenizer.convert_tokens_to_ids("<|startofprev|>"), *context]
         start += tokenizer.prefix_tokens
 

@@ -89,7 +89,8 @@ def teach_log(
         lessons.append(Lesson.of(None, None, names, values[unlabelled], log.path.name))
     before = model.lessons
     model.lessons += tuple(lesson for lesson in lessons if lesson not in before)
-    if not model.fit().classifiers:
+    complete = model.fit().classifiers.keys()
+    if not (complete & counts.keys() if counts or other_labels else complete):
         model.lessons = before
         seen = ", ".join([word for _, word in taught] + list(other_labels)[:10]) or "nothing"
         raise GroundingError(

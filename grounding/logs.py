@@ -112,7 +112,7 @@ class Log:
                 raise GroundingError(f"{name!r} in {self.path} holds {self._types[index]} values.")
             return np.empty(0)
         query = f"SELECT coalesce({number}, 'NaN') AS x FROM log ORDER BY rowid"
-        values = self._database.sql(query).fetchnumpy()["x"]
+        values = self._database.execute(query).fetchnumpy()["x"]
         return np.where(np.abs(values) <= LARGEST_READING, values, np.nan)
 
     def _load(self, table: duckdb.DuckDBPyRelation, counted: bool) -> list[str]:
@@ -191,7 +191,7 @@ class Log:
         return self.names.index(self.require(name))
 
     def _row(self, query: str) -> tuple:
-        return self._database.sql(query).fetchone() or ()
+        return self._database.execute(query).fetchall()[0]
 
     @staticmethod
     def _text(index: int) -> str:

@@ -37,14 +37,15 @@ class Question:
 
     group: str
     adjectives: tuple[str, str]
-    sensors: tuple[str, str]  # one of each sense
     senses: tuple[str, str]
-    means: np.ndarray  # (adjectives, sensors)
+    means: tuple[dict[str, tuple[float, float]], ...]  # for each sense, by sensor and adjective
 
     def __str__(self) -> str:
         (a, b), (first, second) = self.adjectives, self.senses
-        values = self.means.diagonal()
-        one, other = (f"{s} about {_brief(v)}" for s, v in zip(self.sensors, values, strict=True))
+        one, other = (
+            ", ".join(f"{sensor} about {_brief(mean[side])}" for sensor, mean in means.items())
+            for side, means in enumerate(self.means)
+        )
         return (
             f"Between '{a}' and '{b}', {first} and {second} have always changed together. "
             f"Can you show me {first} as in '{a}' ({one}) with {second} as in '{b}' ({other}), "
@@ -94,18 +95,15 @@ def questions(model: Model) -> Iterator[Question]:
             clear = (contrast.overlap == 0) & (spread < CLEAR_SPREAD * gap)
             clear &= contrast.separation > CLEAR_SEPARATION
             clear &= np.minimum(sides[0].count, sides[1].count) > 1
-            best: dict[str, int] = {}
+            means: dict[str, dict[str, tuple[float, float]]] = {}  # the cleanest sense first
             for j in np.argsort(spread / np.where(clear, gap, 1), kind="stable"):
                 if clear[j]:
-                    best.setdefault(senses[j], j)
-            if len(best) > 1:
-                i, j = list(best.values())[:2]
+                    both = float(sides[0].mean[j]), float(sides[1].mean[j])
+                    means.setdefault(senses[j], {})[fit.sensors[j]] = both
+            if len(means) > 1:
+                first, second, *_ = means
                 yield Question(
-                    group,
-                    (words[a], words[b]),
-                    (fit.sensors[i], fit.sensors[j]),
-                    (senses[i], senses[j]),
-                    np.array([side.mean[[i, j]] for side in sides]),
+                    group, (words[a], words[b]), (first, second), (means[first], means[second])
                 )
 
 

@@ -23,13 +23,14 @@ class RobustBayes:
         }
 
     def beliefs(self, values: np.ndarray) -> np.ndarray:
-        """Beliefs (rows, adjectives) for readings (rows, sensors), by pairwise coupling."""
-        against = np.ones((len(values), self.size))  # 1 + the odds of each rival
+        """Beliefs (rows, adjectives) for readings (rows, sensors)."""
+        against = np.zeros((len(values), self.size))  # the odds of the strongest rival
         for (a, b), contrast in self.contrasts.items():
             odds = np.exp(np.clip(contrast.evidence(values).sum(axis=1), -30, 30))
-            against[:, a] += 1 / odds
-            against[:, b] += odds
-        return 1 / against / (1 / against).sum(axis=1, keepdims=True)
+            against[:, a] = np.maximum(against[:, a], 1 / odds)
+            against[:, b] = np.maximum(against[:, b], odds)
+        chances = 1 / (1 + against)
+        return chances / chances.sum(axis=1, keepdims=True)
 
     def evidence(self, values: np.ndarray, a: int, b: int) -> np.ndarray:
         """Each sensor's part (rows, sensors) of the log odds of adjective `a` against `b`."""

@@ -3,7 +3,7 @@
     python benchmarks/adjectives.py [--data FOLDER] [--only room|real|speed|speech]
 
 FOLDER, by default $NICO_REFERENCE_DATA, holds occupancy/ and basic_motions/. The method was chosen
-with `--seed 100 --development`, which leaves the test files and recordings unread.
+on seeds 0, 100 and 101 with `--development`, which leaves the test files and recordings unused.
 """
 
 import argparse
@@ -207,8 +207,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=os.environ.get("NICO_REFERENCE_DATA"))
     parser.add_argument("--only", choices=["room", "real", "speed", "speech"])
-    parser.add_argument("--draws", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--draws", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--development", action="store_true")
     options = parser.parse_args()
     draws, rngs = range(options.draws), np.random.default_rng(options.seed).spawn(3)

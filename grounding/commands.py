@@ -124,7 +124,7 @@ def sense(
 ) -> None:
     """Describe each row of a log, or the simulated room."""
     from grounding.model import Model
-    from grounding.phrases import sentence
+    from grounding.phrases import statement
 
     taught = Model.load(model)
     taught.taught_fit()
@@ -148,7 +148,7 @@ def sense(
     if as_json:
         print(json.dumps({name: asdict(answer) for name, answer in answers.items()}))
     else:
-        print(sentence(answer.phrase for answer in answers.values()))
+        print(statement({name: answer.phrase for name, answer in answers.items()}, answers))
 
 
 @app.command()

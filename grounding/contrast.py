@@ -13,11 +13,12 @@ PRIOR_DEMONSTRATIONS = 1.5  # what the spread of the other readings counts for
 PRIOR_VARIANCE = 0.02  # with no other readings to go by
 STRAY_VARIANCE = 0.25  # the most that one of them adds
 LEAST_SPREAD = 0.06
-LEAST_SPREAD_FOR_RANK = 0.1  # so that no sensor looks perfect, and equally clean ones share
-WEIGHT_POWER = 2
-OVERLAP_PENALTY = 8.0
+LEAST_SPREAD_FOR_RANK = 0.15  # so that no sensor looks perfect, and equally clean ones share
+WEIGHT_POWER = 3
+OVERLAP_PENALTY = 16.0
+LOG_ODDS_PER_SPREAD = 1.4  # at a mean, for each spread that lies between the two
 MOST_LOG_ODDS = 7.0
-FLATNESS = 2.5  # how long the beliefs stay even around the boundary
+FLATNESS = 2.35  # how long the beliefs stay even around the boundary
 TEMPERING = 0.3  # sensors are not as independent as naive Bayes takes them to be
 
 
@@ -74,7 +75,8 @@ class Contrast:
         votes = np.clip(offset / np.where(offset > 0, 1 - self._boundary, self._boundary), -1, 1)
         heard = _shares(weights * present)
         votes *= heard
-        sureness = np.minimum(heard @ self.separation, MOST_LOG_ODDS) * (present @ weights)
+        sureness = np.minimum(LOG_ODDS_PER_SPREAD * np.sqrt(heard @ self.separation), MOST_LOG_ODDS)
+        sureness *= present @ weights
         graded = votes * (sureness * np.abs(votes.sum(axis=1)) ** (FLATNESS - 1))[:, None]
 
         # Where even the best sensors overlap there is no such gap, and likelihoods do better.

@@ -8,7 +8,7 @@ from typing import Protocol
 from grounding.errors import GroundingError
 from grounding.lessons import Lesson
 from grounding.model import Model, Reading
-from grounding.phrases import sentence
+from grounding.phrases import sentence, statement
 from grounding.reasons import questions, why
 from grounding.vocabulary import DIALOGUE_WORDS, adjectives, meanings, plain, qualified
 
@@ -141,16 +141,11 @@ class Dialogue:
             self._predicting = True
             return [Line("OK. Please configure me as desired and say 'predict' again.")]
         readings = self._sense()
-        said = []
-        for group, answer in self.model.describe(readings).items():
-            alone = answer.phrase in answer.beliefs
-            said.append(
-                qualified(answer.phrase, group, self.model.groups) if alone else answer.phrase
-            )
+        said = {group: answer.phrase for group, answer in self.model.describe(readings).items()}
         if not said:
             return [Line("I can't say yet. Please show me both adjectives of a pair.")]
         self._answered = readings
-        return [Line(sentence(said))]
+        return [Line(statement(said, self.model.groups))]
 
     def _why(self, word: str) -> list[Line]:
         if self._answered is None:

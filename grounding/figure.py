@@ -44,7 +44,9 @@ def draw_figure(model: Model, pair: str) -> Figure:
     axes[0].set_xlabel("difference of means ± mean variance, in each sensor's own unit")
     sizes = np.abs(gap[shown][gap[shown] != 0])
     if len(sizes) and max(sizes.max(), variance[shown].max()) > 100 * np.median(sizes):
-        axes[0].set_xscale("symlog", linthresh=10 ** np.floor(np.log10(np.median(sizes))))
+        axes[0].set_xscale(
+            "symlog", linthresh=10 ** np.floor(np.log10(np.median(sizes))), linscale=2
+        )
         axes[0].xaxis.get_major_locator().set_params(numticks=9)
     if weights is not None:
         axes[1].barh(rows, 100 * weights[shown], color="#d08a3c")

@@ -11,7 +11,7 @@ from grounding.errors import GroundingError
 from grounding.log_teaching import recording_column
 from grounding.logs import Log
 from grounding.model import Model
-from grounding.phrases import sentence
+from grounding.phrases import statement
 from grounding.vocabulary import adjectives
 from grounding.windows import feature_names, sensor_name, windowed
 
@@ -36,7 +36,10 @@ class Descriptions:
                 yield "".join(f"{{{', '.join(row)}}}\n" for row in zip(*parts, strict=True))
             else:
                 said = list(zip(*(some[batch] for some in self.phrases.values()), strict=True))
-                lines = {row: sentence(row) + "\n" for row in set(said)}
+                lines = {
+                    row: statement(dict(zip(self.phrases, row, strict=True)), self.phrases) + "\n"
+                    for row in set(said)
+                }
                 yield "".join(map(lines.__getitem__, said))
 
     def _json(self, group: str, batch: slice) -> list[str]:

@@ -17,6 +17,9 @@ MAX_COLUMNS = 2_000
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "--", "?")
 
 _TITLE_ROWS = 50
+# A spreadsheet's line of totals, or a line of text without separators, such as a comment.
+_REMARK = """regexp_full_match(trim(c0), '(?i)((grand |sub)?totals?|sum|average|mean):?')
+    OR (c1 IS NULL AND NOT regexp_matches(c0, '^ *[-+.]?[0-9]'))"""
 _DECIMAL_COMMA = r"[+-]?\d+,\d+([eE][+-]?\d+)?"
 _THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
 
@@ -141,6 +144,8 @@ class Log:
         # Titles go, and so do headers that recur where files were joined.
         same = " AND ".join(f"c{i} = ?" for i in range(len(header)))
         self._database.execute(f"DELETE FROM log WHERE rowid <= ? OR {same}", [position, *header])
+        if len(header) > 1:
+            self._database.execute(f"DELETE FROM log WHERE {_REMARK}")
         if len(header) < len(rows[position]):
             extra = " || ".join(self._text(i) for i in range(len(header), len(rows[position])))
             query = f"SELECT count(*) FILTER ({extra} != ''), count(*) FILTER (c0 != '') FROM log"

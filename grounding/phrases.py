@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from grounding.errors import GroundingError
+from grounding.vocabulary import qualified
 
 PAPER_TEMPLATES = {0.1: "Neither {a} nor {b}", 0.3: "More {a} than {b}", 1.0: "{a}"}
 """Templates by threshold. {a} is the most believed adjective and {b} the next."""
@@ -65,3 +66,9 @@ def phrases(beliefs: np.ndarray, words: Sequence[str], templates: Mapping[float,
 def sentence(said: Iterable[str]) -> str:
     """Phrases as the robot says them: "Light. More bright than dark."."""
     return " ".join(p[:1].upper() + p[1:] + "." * (p[-1] not in ".!?") for p in said)
+
+
+def statement(said: Mapping[str, str], groups: Iterable[str]) -> str:
+    """A phrase by group as one line, making clear which "light" is meant if there are two."""
+    groups = list(groups)
+    return sentence(qualified(phrase, group, groups) for group, phrase in said.items())

@@ -8,7 +8,7 @@ import numpy as np
 from grounding.contrast import Contrast
 from grounding.lessons import Examples
 
-EXPLAINED_AWAY = 0.9  # the weight that a sensor loses when it is another group's best
+EXPLAINED_AWAY = 0.95  # the weight that a sensor loses when it is another group's best
 
 
 class RobustBayes:

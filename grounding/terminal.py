@@ -1,5 +1,6 @@
 """The dialogue in a terminal or a pipe, typed or spoken."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -52,10 +53,9 @@ def _listen(dialogue: Dialogue, ear: Ear, file: str) -> list[Line]:
 
 def _input_lines(dialogue: Dialogue, microphone: bool) -> Iterator[str]:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        with open(
-            sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False
-        ) as pipe:
-            yield from pipe
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+        yield from sys.stdin
         return
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import WordCompleter

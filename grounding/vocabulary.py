@@ -20,7 +20,7 @@ DIALOGUE_WORDS = ("predict", "done", "undo", "why", "ask", "help")
 
 def plain(text: str) -> str:
     """Text as it is compared: lower case, single spaces, no full stop or quotes around it."""
-    return " ".join(unicodedata.normalize("NFC", text).lower().split()).strip(".!?,'\" ")
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).strip(".!?,'\" ")
 
 
 def adjectives(group: str) -> list[str]:

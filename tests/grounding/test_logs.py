@@ -43,6 +43,7 @@ def learned(text, tmp_path, **options):
         CLEAN.replace("lonely\n", "lonely\n\n,,,\n"),
         CLEAN.replace(",", " , ").replace("crowded", "CROWDED").replace("adjective", "Adjective"),
         CLEAN.replace("6,,", "6,N/A,"),
+        CLEAN + "Total,15,170.75,\nExported on Monday\n",
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("\n2.5", "\ntime,faces,noise level,adjective\n2.5"),
         "".join(f'"{n}",' * (n > 0) + f"{line}\n" for n, line in enumerate(CLEAN.splitlines())),

@@ -74,8 +74,8 @@ def teach_log(
     if model.window > 1:
         labels[mixed_windows(labels, model.window, recordings)] = np.nan
     usable = ~np.isnan(values).all(axis=1)
-    known = [sensor_name(name, model.window) for x in model.lessons for name in x.sensors]
-    spelling = {column_key(name): name for name in known}
+    known = {sensor_name(name, model.window) for x in model.lessons for name in x.sensors}
+    spelling = {column_key(name): name for name in sorted(known)}
     sensors = [name if name in known else spelling.get(column_key(name), name) for name in columns]
     names = feature_names(sensors, model.window)
 

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import duckdb
@@ -24,6 +25,7 @@ _DECIMAL_COMMA = r"[+-]?\d+,\d+([eE][+-]?\d+)?"
 _THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
 
 
+@lru_cache(maxsize=4 * MAX_COLUMNS)
 def column_key(name: str) -> str:
     """A column's name as it is matched: case, spaces and underscores make no difference."""
     return re.sub(r"[\s_]+", " ", name.casefold()).strip()

@@ -61,7 +61,7 @@ def test_the_papers_transcript_through_a_pipe(nico):
 
 
 @needs_blender
-def test_the_papers_transcript_whatever_the_noise():
+def test_the_papers_transcript_with_other_noise():
     from grounding.simulated import simulated_world
 
     with simulated_world(seed=1) as world:

@@ -28,6 +28,7 @@ from dataset.manifest import (
 )
 from dataset.patterns import Pattern
 from dataset.scenario import choices
+from dataset.splits import Label
 from dataset.stored import UNFINISHED, parse
 
 if TYPE_CHECKING:
@@ -62,6 +63,19 @@ class Episode:
     path: str
     row_group: int
     first_frame: int
+
+    @property
+    def label(self) -> Label:
+        """What the episode was planned as."""
+        return Label(
+            self.length,
+            self.descriptions,
+            self.task,
+            self.fold,
+            self.pattern,
+            self.repeat,
+            self.action,
+        )
 
     @property
     def joints(self) -> np.ndarray:

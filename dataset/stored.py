@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from dataset.errors import NicoError
 
@@ -84,10 +85,11 @@ def differences(old: BaseModel, new: BaseModel) -> list[str]:
     found = []
     for key in type(new).model_fields:
         was, now = getattr(old, key), getattr(new, key)
-        if was != now or repr(was) != repr(now):  # the order of objects matters too
-            found.append(
-                f"{key} {was}, not {now}"
-                if len(f"{was}{now}") < 400 and not isinstance(now, BaseModel)
-                else f"another {key}"
-            )
+        if isinstance(was, BaseModel) or isinstance(now, BaseModel):
+            if to_json(was) != to_json(
+                now
+            ):  # unlike ==, this minds the order of a scenario's objects
+                found.append(f"another {key}")
+        elif was != now:
+            found.append(f"{key} {was}, not {now}")
     return found

@@ -111,12 +111,16 @@ def execute(
 @app.command()
 def reproduce(
     out: Annotated[Path, typer.Option(help="Holds its corpora and runs.")] = Path("runs/table-2"),
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Models trained at once. [default: one a core, to 8]")
+    ] = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
     """Run the paper's Table II: each method on both experiments and all four folds."""
-    from pvae import reproduction
+    from pvae import execution, reproduction
 
-    rows = reproduction.reproduce(out, seed=seed, device=device)
+    workers = workers or min(8, execution.available_cores())
+    rows = reproduction.reproduce(out, seed=seed, device=device, workers=workers)
     report({"rows": rows}, as_json, reproduction.as_markdown(rows))

@@ -9,6 +9,7 @@ from dataset.errors import NicoError
 from dataset.splits import fold_labels
 from dataset.stored import require_new, write_atomically
 from pvae.execution import executed
+from pvae.fitting import threads_for
 from pvae.measures import Description, Marker, accuracy, accuracy_by_word, joint_errors
 from pvae.paired import Actions
 from pvae.run import Run, fingerprint
@@ -45,11 +46,12 @@ def evaluate(
     if out and not (folder / EVALUATION).is_file():
         require_new(folder)
     test = _held_out_episodes(run, corpus)
-    actions = run.actions(test)
-    metrics, descriptions = _measure(run, test, actions)
-    plots = draw_plots(run, descriptions, actions)
     renderer = corpus.manifest.renderer or "raster"
-    metrics["execute"] = executed(run, renderer, controls=True, replays=folder if replays else None)
+    with threads_for(run.record.recipe):
+        actions = run.actions(test)
+        metrics, descriptions = _measure(run, test, actions)
+        plots = draw_plots(run, descriptions, actions)
+        metrics["execute"] = executed(run, renderer, True, folder if replays else None)
     metrics |= {"folder": str(folder), "plots": list(plots)}
     sentences = [
         {

@@ -18,8 +18,9 @@ from dataset.stored import require_new, write_atomically
 from pvae.run import Run
 from simulator.generation import generate as generate
 from simulator.replay import animation
-from simulator.scoring import Score, Trial, attempt, open_world, score_in
+from simulator.scoring import TRIALS, Score, Trial, attempt, open_world, score_in
 from simulator.studio import RendererName, blender_installed
+from simulator.workers import available_cores as available_cores
 from simulator.world import Observation, Policy, World
 
 CONTROL_TRIALS = 36
@@ -91,7 +92,7 @@ def executed(
         return {"skipped": "the simulator (bpy) is not installed"}
     policy, fold = ModelPolicy(run), run.record.fold
     with _world_of(run, renderer) as world:
-        score = score_in(world, policy, fold)
+        score = score_in(world, policy, fold, TRIALS)
         result = score.summary()
         if controls:
             cheats = {

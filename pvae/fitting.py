@@ -3,7 +3,8 @@
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from torch import Tensor, nn
 from dataset.console import progress
 from dataset.errors import NicoError
 from dataset.stored import write_atomically
-from pvae.recipes import Schedule
+from pvae.recipes import Recipe, Schedule
 
 CHECKPOINT_EVERY_S = 20
 CURVE_POINTS = 300
@@ -37,6 +38,21 @@ def pick_device(name: str = "auto") -> torch.device:
     return torch.device(available[0] if name == "auto" else name)
 
 
+@contextmanager
+def threads_for(recipe: Recipe) -> Iterator[None]:
+    """Hold the fast recipe to one thread.
+
+    Its layers are small. A second thread gains little on an idle machine, costs several times over
+    on a busy one, and makes results depend on the number of cores.
+    """
+    usual = torch.get_num_threads()
+    torch.set_num_threads(usual if recipe.as_published else 1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
+
+
 def fit(
     title: str,
     module: nn.Module,
@@ -47,9 +63,8 @@ def fit(
 ) -> Curve:
     """Minimise the sum of `losses`. Each step's draws follow from the seed and its number alone."""
     parameters = list(module.parameters())
-    optimiser = torch.optim.AdamW(
+    optimiser = torch.optim.Adam(
         parameters,
-        weight_decay=schedule.weight_decay,
         betas=(0.9, 0.98 if schedule.one_cycle else 0.999),
         fused=True,
     )

@@ -21,7 +21,6 @@ class Schedule(Frozen):
     batch: int = Field(ge=2)
     learning_rate: float = Field(gt=0)
     one_cycle: bool
-    weight_decay: float = 0
 
 
 class VisionRecipe(Frozen):
@@ -39,7 +38,7 @@ class VisionRecipe(Frozen):
 class Recipe(Frozen):
     vision: VisionRecipe
     schedule: Schedule
-    hidden: Size = 100
+    hidden: Size
     stride: Size  # frames to a step of the action autoencoder
     as_published: bool  # decoders feed their output back, and padding is masked out
     video_share: float = Field(ge=0, le=1)  # of episodes decoded with their recorded video
@@ -48,7 +47,7 @@ class Recipe(Frozen):
     kl_weight: float
     binding_scale: float
     feature_noise: float
-    motion_gain: float = 1  # on how far features have moved from the first frame's
+    motion_gain: float  # on how far features have moved from the first frame's
 
     def with_steps(self, steps: int, vision_steps: int | None = None) -> "Recipe":
         """The recipe with a longer or shorter training."""
@@ -75,6 +74,8 @@ PAPER = Recipe(
     kl_weight=1,
     binding_scale=1,
     feature_noise=0,
+    motion_gain=1,
+    hidden=100,
 )
 
 FAST = Recipe(
@@ -85,7 +86,7 @@ FAST = Recipe(
         first_frame_share=0.4,
         schedule=Schedule(steps=800, batch=16, learning_rate=3e-3, one_cycle=True),
     ),
-    schedule=Schedule(steps=2200, batch=48, learning_rate=5e-3, one_cycle=True),
+    schedule=Schedule(steps=3000, batch=48, learning_rate=5e-3, one_cycle=True),
     stride=5,
     as_published=False,
     video_share=0.1,
@@ -98,4 +99,12 @@ FAST = Recipe(
     hidden=64,
 )
 
-RECIPES = {"fast": FAST, "paper": PAPER}
+# Features that come with a corpus need no CAE, and there is no world to act in. So the time goes to
+# fitting the joints closely, with the recorded video and without.
+FAST_ON_FEATURES = FAST.with_steps(4500).model_copy(
+    update={"video_share": 0.6, "motion_gain": 1.0, "feature_noise": 0.01, "action_weight": 100.0}
+)
+
+
+def named_recipes(has_images: bool) -> dict[str, Recipe]:
+    return {"fast": FAST if has_images else FAST_ON_FEATURES, "paper": PAPER}

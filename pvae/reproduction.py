@@ -1,24 +1,29 @@
 """The paper's Table II, with one more method and one more column."""
 
+import io
+import multiprocessing
+import os
+import signal
+import sys
+import threading
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dataset.console import note
+from dataset.console import progress
 from dataset.patterns import FOLDS
 from pvae.execution import generate
 from pvae.recipes import FAST, ModelName, Recipe, VisionName
-from pvae.run import Run
 from pvae.training import train
 
-METHODS: tuple[tuple[ModelName, VisionName], ...] = (
-    ("prae", "regular"),
-    ("pvae", "regular"),
-    ("prae", "separated"),
-    ("pvae", "separated"),
-)
+MODELS: tuple[ModelName, ...] = ("prae", "pvae")
+VISIONS: tuple[VisionName, ...] = ("regular", "separated")
 # Training and test accuracy in per cent, as mean and deviation: Özdemir, Kerzel and Wermter (2021).
 PUBLISHED = {
     (3, "prae", "regular"): ((33.33, 1.31), (33.56, 3.03)),
@@ -45,34 +50,68 @@ def reproduce(
     colours: Sequence[int] = (3, 6),
     repeats: int = 6,
     recipe: Recipe = FAST,
+    workers: int = 1,
 ) -> list[dict[str, Any]]:
-    """A row for each experiment and method, in per cent. Finished corpora and runs are kept."""
-    rows = []
-    for count in colours:
-        corpus = generate(
+    """A row for each experiment and method, in per cent. Finished corpora and runs are kept.
+
+    With several `workers`, a script must call this under `if __name__ == "__main__"`.
+    """
+    corpora = {
+        count: generate(
             f"colours-{count}", Path(out, f"colours-{count}"), repeats=repeats, seed=seed
         ).path
-        lenders: dict[tuple[VisionName, int], Run] = {}
-        for model, vision in METHODS:
-            results = []
-            for fold in range(FOLDS):
-                folder = Path(out, f"colours-{count}-{model}-{vision}-fold-{fold}")
-                note(f"Training {folder}")
-                run = train(
-                    corpus,
-                    folder,
-                    fold=fold,
-                    model=model,
-                    vision=vision,
-                    recipe=recipe,
-                    seed=seed,
-                    device=device,
-                    vision_from=lenders.get((vision, fold)),
-                )
-                lenders[vision, fold] = run
-                results.append(run.metrics)
-            rows.append(_row(count, model, vision, results))
-    return rows
+        for count in colours
+    }
+    jobs = list(product(colours, VISIONS, range(FOLDS)))
+    work = partial(_train_both, corpora, recipe=recipe, seed=seed, device=device)
+    results = {}
+    with ExitStack() as stack:
+        run_all: Any = map
+        if workers > 1:
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin_worker)
+            run_all = stack.enter_context(pool).map
+        advance = stack.enter_context(progress("Training the table's models", len(jobs)))
+        for job, metrics in zip(jobs, run_all(work, jobs), strict=True):
+            results[job] = metrics
+            advance(1)
+    return [
+        _row(count, model, vision, [results[count, vision, fold][model] for fold in range(FOLDS)])
+        for count, vision, model in product(colours, VISIONS, MODELS)
+    ]
+
+
+def _train_both(
+    corpora: dict[int, Path], job: tuple[int, VisionName, int], **options: Any
+) -> dict[str, Any]:
+    """The metrics of a PRAE and a PVAE that share one fold's CAE."""
+    (count, vision, fold), run, metrics = job, None, {}
+    for model in MODELS:
+        folder = f"{corpora[count]}-{model}-{vision}-fold-{fold}"
+        run = train(
+            corpora[count],
+            folder,
+            fold=fold,
+            model=model,
+            vision=vision,
+            vision_from=run,
+            **options,
+        )
+        metrics[str(model)] = run.metrics
+    return metrics
+
+
+def _begin_worker() -> None:
+    """Make this process keep quiet, and end with its parent."""
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.stderr = io.StringIO()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def as_markdown(rows: Sequence[dict[str, Any]]) -> str:

@@ -13,9 +13,9 @@ from dataset.lexicon import Lexicon
 from dataset.manifest import MANIFEST
 from dataset.stored import JOB, UNFINISHED, differences, parse, working_in, write_atomically
 from pvae.evaluation import headline
-from pvae.fitting import pick_device, tensor_bytes
+from pvae.fitting import pick_device, tensor_bytes, threads_for
 from pvae.learning import fit_paired, fit_vision
-from pvae.recipes import RECIPES, ModelName, Recipe, RecipeName, VisionName
+from pvae.recipes import ModelName, Recipe, RecipeName, VisionName, named_recipes
 from pvae.run import METRICS, RECORD, WEIGHTS, Record, Run, Settings, fingerprint, places_of
 from pvae.vision import feature_count
 
@@ -48,7 +48,7 @@ def train(
         fold=fold,
         model=model,
         vision=vision if EYE in corpus.columns else None,
-        recipe=RECIPES[recipe] if isinstance(recipe, str) else recipe,
+        recipe=named_recipes(EYE in corpus.columns)[recipe] if isinstance(recipe, str) else recipe,
         seed=seed,
     )
     folder = Path(out).expanduser() if out else _default_folder(corpus, settings)
@@ -61,7 +61,7 @@ def train(
         shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
         note(f"{folder} is already trained.")
         return Run.load(folder)
-    with working_in(folder) as scratch:
+    with working_in(folder) as scratch, threads_for(settings.recipe):
         if (folder / JOB).is_file():
             note(f"Resuming {folder}.")
         write_atomically(folder / JOB, settings.model_dump_json().encode())
@@ -128,7 +128,8 @@ def _other_settings(folder: Path, settings: Settings) -> list[str]:
 
 def _default_folder(corpus: Corpus, settings: Settings) -> Path:
     """A name from the settings. Another corpus of the same name gets its hash added."""
-    recipe = next((name for name, known in RECIPES.items() if known == settings.recipe), "custom")
+    named = named_recipes(EYE in corpus.columns)
+    recipe = next((name for name, known in named.items() if known == settings.recipe), "custom")
     options = [
         f"fold-{settings.fold}",
         settings.model,

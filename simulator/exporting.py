@@ -7,7 +7,6 @@ import numpy as np
 from dataset.corpus import Corpus
 from dataset.errors import NicoError
 from dataset.scenario import FPS
-from dataset.splits import Label
 from dataset.stored import require_new, write_atomically
 from simulator.demonstration import demonstrate
 from simulator.expert import solve_postures
@@ -27,11 +26,8 @@ def export_blend(corpus: Corpus, episode: int, out: str | Path) -> None:
     require_new(out)
     with Studio(scene_parts(scenario), "cycles") as studio:
         # The light and camera of an episode are not stored. They follow from its seed.
-        label = Label(
-            chosen.length, [], "", chosen.fold, chosen.pattern, chosen.repeat, chosen.action
-        )
         postures = solve_postures(scenario.on_table)
-        again = demonstrate(World(scenario), postures, label, corpus.manifest.seed or 0)[0]
+        again = demonstrate(World(scenario), postures, chosen.label, corpus.manifest.seed or 0)[0]
         noisy = scenario.variation.joint_noise_rad > 0
         poses = body_poses(
             again.start, again.joints_rad if noisy else chosen.joints, chosen.object_poses

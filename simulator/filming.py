@@ -1,6 +1,7 @@
 """The tabletop as a scene, and a recording as shots of it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -16,8 +17,8 @@ ONLOOKERS = {
     "opposite": (look_at((0.8, 0, 0.8), (0.32, 0, 0.53)), 0.95),
     "outside": (look_at((1.15, -0.5, 0.93), (0.2, 0, 0.67)), 0.82),
 }
-EYE_SHADOWS_M = np.array([[0.18, -0.22, TABLE_HEIGHT_M], [0.52, 0.28, TABLE_HEIGHT_M + 0.07]])
-ROOM_SHADOWS_M = np.array([[-0.1, -0.25, TABLE_HEIGHT_M], [0.55, 0.33, TABLE_HEIGHT_M + 0.3]])
+EYE_SHADOWS_M = np.array([[0.18, -0.22, TABLE_HEIGHT_M], [0.52, 0.28, TABLE_HEIGHT_M + 0.17]])
+ROOM_SHADOWS_M = np.array([[-0.1, -0.25, TABLE_HEIGHT_M], [0.55, 0.33, TABLE_HEIGHT_M + 0.35]])
 
 
 def scene_parts(scenario: Scenario) -> list[Part]:
@@ -70,7 +71,7 @@ def shot_of(
         poses if camera in EYES else {**poses, "room": np.eye(4)},
         camera_for(scenario, start, camera),
         EYE_SHADOWS_M if camera in EYES else ROOM_SHADOWS_M,
-        start.light,
+        replace(start.light, ground_srgb=start.table_srgb),
         {"table": start.table_srgb},
         [_body(name) for name in start.objects] if labelled else None,
     )

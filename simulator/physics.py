@@ -1,18 +1,15 @@
 """The arm and the objects in MuJoCo. Objects move by contact alone."""
 
-import os
 from functools import cache, lru_cache
 from typing import Any
 
+import mujoco
 import numpy as np
 
 from dataset.scenario import FPS, MAX_STEP_RAD, Scenario
 from nico_assets.robot import ARM_JOINTS, SEATED_RAD, posed_urdf
 from simulator.kinematics import LIMITS_RAD
 from simulator.tabletop import TABLE_HEIGHT_M, TABLE_M, Shape, Start, make_shape
-
-os.environ.setdefault("MUJOCO_GL", "disable")
-import mujoco
 
 STEPS_A_FRAME = 8
 SERVO_LAG_S = 0.01

@@ -1,5 +1,6 @@
 """A contact sheet of a scenario, to look at before paying for its corpus."""
 
+from collections import Counter
 from itertools import count
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from dataset.errors import NicoError
 from dataset.pictures import contact_sheet, key_frames, png_bytes
 from dataset.scenario import Scenario
 from dataset.scenario_file import load_scenario
-from dataset.splits import plan_episodes
+from dataset.splits import Label, plan_episodes
 from dataset.stored import require_new, write_atomically
 from simulator.demonstration import check_feasible, demonstrate
 from simulator.expert import solve_postures
@@ -36,7 +37,7 @@ def preview(
         raise NicoError(f"a preview is a picture, so {path} must end in .png.")
     require_new(path)
     labels, rng = plan_episodes(scenario, repeats=2, seed=seed), np.random.default_rng(seed)
-    chosen = [labels[i] for i in sorted(rng.permutation(len(labels))[:EPISODES])]
+    chosen = _varied([labels[i] for i in rng.permutation(len(labels))])
     size = WIDTH, max(1, WIDTH * scenario.camera.height // scenario.camera.width)
     rows = []
     with open_world(scenario, renderer) as world:
@@ -64,6 +65,21 @@ def preview(
         ImageDraw.Draw(sheet).text(corner, label.task, "black", _font())
     write_atomically(path, png_bytes(sheet))
     return path
+
+
+def _varied(labels: list[Label]) -> list[Label]:
+    """A few episodes, each with the verb, object, speed and place that have been shown least."""
+    shown: Counter[object] = Counter()
+
+    def traits(label: Label) -> tuple[object, ...]:
+        return (*label.action.meaning, label.action.target) if label.action else ()
+
+    chosen = []
+    for _ in range(EPISODES):
+        chosen.append(min(labels, key=lambda label: sum(shown[t] for t in traits(label))))
+        labels.remove(chosen[-1])
+        shown.update(traits(chosen[-1]))
+    return chosen
 
 
 def _font() -> ImageFont.FreeTypeFont:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
 
 import numpy as np
@@ -51,6 +52,7 @@ class Delivery:
     toolchain: Toolchain
 
 
+@cache
 def toolchain(renderer: Renderer) -> Toolchain:
     versions = {"nico-tabletop": VERSION} | {name: version(name) for name in LIBRARIES}
     return Toolchain(driver=renderer.driver, versions=versions)

@@ -39,6 +39,7 @@ class Light:
     towards_sun: Sequence[float] = (0.25, 0.35, 1.0)
     sun: float = 0.6
     sky: float = 0.42
+    ground_srgb: Colour = (0.65, 0.65, 0.65)  # the raster engine bounces light off this colour
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from simulator.scene import Footage, Part, Shot
 RendererName = Literal["raster", "cycles"]
 Result = TypeVar("Result")
 
+ROOT = str(Path(__file__).parents[1])
 SYSTEM_PACKAGES = (
     "libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri"
 )
@@ -64,8 +65,9 @@ class Studio:
         require_blender()
         self._scratch = Path(tempfile.mkdtemp(prefix="nico-"))
         environment = {key: value for key, value in os.environ.items() if key != "OCIO"} | {
-            "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[1]), *sys.path[1:]]),
+            "PYTHONPATH": os.pathsep.join(filter(None, [ROOT, os.environ.get("PYTHONPATH")])),
             "LP_NUM_THREADS": "0",  # Mesa's software driver is quickest with a process a core
+            "MUJOCO_GL": "disable",
             "OPENBLAS_NUM_THREADS": "1",
             "OMP_NUM_THREADS": "1",
             "TMPDIR": str(self._scratch),

@@ -1,8 +1,14 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
+CLI = [sys.executable, str(Path(__file__).parents[1] / "cli.py")]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -14,3 +20,86 @@ def reference_data():
     if not os.environ.get("NICO_REFERENCE_DATA"):
         pytest.skip("NICO_REFERENCE_DATA is not set")
     return Path(os.environ["NICO_REFERENCE_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def cli():
+    return CLI
+
+
+@pytest.fixture(scope="session")
+def nico():
+    """Runs the command line, and checks its exit status and that it shows no traceback."""
+
+    def run(*arguments, status=0, **options):
+        command = [*CLI, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def scenario_from(tmp_path):
+    from dataset.scenario_file import load_scenario
+
+    def load(text):
+        (tmp_path / "scenario.toml").write_text(text, encoding="utf-8")
+        return load_scenario(tmp_path / "scenario.toml")
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def small_scenario(tmp_path_factory):
+    """A file with 24 patterns."""
+    path = tmp_path_factory.mktemp("scenario") / "small.toml"
+    path.write_text('groups = [["red", "blue"]]\n')
+    return path
+
+
+@pytest.fixture(scope="session")
+def small_corpus(small_scenario, tmp_path_factory):
+    from dataset.corpus import Corpus
+    from simulator.generation import generate
+
+    out = tmp_path_factory.mktemp("corpora") / "petit café"
+    return Corpus(generate(small_scenario, out, repeats=1, workers=1, licence="cc-by-4.0").path)
+
+
+@pytest.fixture
+def corpus_copy(small_corpus, tmp_path):
+    return Path(shutil.copytree(small_corpus.location, tmp_path / "copy"))
+
+
+@pytest.fixture(scope="session")
+def shard_bytes():
+    def read(folder):
+        files = sorted(path for path in Path(folder, "data").rglob("*") if path.is_file())
+        return {path.relative_to(folder): path.read_bytes() for path in files}
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def published_corpus(reference_data, tmp_path_factory):
+    from dataset.nico2blocks import import_corpus
+
+    return import_corpus(reference_data / "nico2blocks", tmp_path_factory.mktemp("published"))
+
+
+@pytest.fixture(scope="session")
+def brief_recipe():
+    from pvae.recipes import FAST
+
+    return FAST.with_steps(60, vision_steps=30)
+
+
+@pytest.fixture(scope="session")
+def small_run(small_corpus, brief_recipe, tmp_path_factory):
+    """Trained too briefly to be good."""
+    from pvae.training import train
+
+    return train(small_corpus, tmp_path_factory.mktemp("runs") / "brief", recipe=brief_recipe)

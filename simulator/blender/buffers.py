@@ -9,24 +9,27 @@ import numpy as np
 
 
 class Target:
-    """A colour and a depth texture to draw into, of `scale`² samples a pixel."""
+    """A colour texture to draw into, of `scale`² samples a pixel."""
 
-    def __init__(self, width: int, height: int, scale: int, kind: str) -> None:
+    def __init__(self, width: int, height: int, scale: int, kind: str, depth: bool = True) -> None:
         self._scale, self._size = scale, (width * scale, height * scale)
         self._channel = "UBYTE" if kind == "RGBA8" else "FLOAT"
         self.texture = gpu.types.GPUTexture(self._size, format=kind)
-        self._depth = gpu.types.GPUTexture(self._size, format="DEPTH_COMPONENT32F")
+        self._depth = (
+            gpu.types.GPUTexture(self._size, format="DEPTH_COMPONENT32F") if depth else None
+        )
         self._view = gpu.types.GPUFrameBuffer(color_slots=self.texture, depth_slot=self._depth)
         self._buffer = gpu.types.Buffer(self._channel, self._size[0] * self._size[1] * 4)
         self._array = np.asarray(self._buffer).reshape(self._size[1], self._size[0], 4)
 
     @contextmanager
-    def drawing(self, rectangle: list[int], background: tuple[float, ...]) -> Iterator[None]:
-        """Clear a rectangle of pixels, and confine drawing to it."""
+    def drawing(self, rectangle: list[int], background: tuple[float, ...] = ()) -> Iterator[None]:
+        """Confine drawing to a rectangle of pixels, and clear it if it has a background."""
         with self._view.bind():
             gpu.state.scissor_test_set(True)
             gpu.state.scissor_set(*(self._scale * edge for edge in rectangle))
-            self._view.clear(color=background, depth=1.0)
+            if background:
+                self._view.clear(color=background, depth=1.0)
             yield
 
     def read(self) -> np.ndarray:

@@ -10,6 +10,9 @@ from PIL import Image
 from simulator.blender.stage import Stage
 from simulator.scene import Footage, Shot
 
+# Prefiltering takes a third of a stock frame's time. Four more samples do more for the picture.
+TUNED = {"samples": 20, "denoising_prefilter": "NONE", "use_light_tree": False}
+
 
 class PathTracer:
     """Renders the stage with Cycles, one call a frame."""
@@ -21,8 +24,8 @@ class PathTracer:
         self._label_material = _label_material()
         stage.scene.render.threads_mode, stage.scene.render.threads = "FIXED", threads
         stage.scene.render.use_persistent_data = True
-        stage.scene.cycles.denoising_quality = "FAST"
-        stage.scene.cycles.denoising_prefilter = "NONE"
+        for key, value in TUNED.items():
+            setattr(stage.scene.cycles, key, value)
 
     def render(self, shot: Shot) -> Footage:
         self.stage.set_up(shot)

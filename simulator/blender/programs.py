@@ -7,7 +7,7 @@ import gpu
 
 SHADERS = Path(__file__).with_name("shaders")
 VARYINGS = {
-    "colour": {"shaded": "VEC3", "sunlit": "VEC3", "in_sun": "VEC3"},
+    "colour": {"shaded": "VEC3", "sunlit": "VEC3", "in_sun": "VEC4"},
     "label": {"depth_and_label": "VEC2"},
 }
 

@@ -15,11 +15,12 @@ import numpy as np
 
 from simulator.blender.buffers import Target, make_batch, triangle_corners
 from simulator.blender.programs import compile_program
-from simulator.blender.stage import Stage
+from simulator.blender.stage import Stage, linear_rgba
 from simulator.blender.visibility import box_corners, plan_drawing
 from simulator.scene import Footage, Shot
 
 SHADOW_SIZE = 384
+GROUND_LIT = 0.75  # the share of its light that the ground keeps beside what stands on it
 
 
 def run_engine(stage: Stage, work: Callable[["Rasteriser"], None]) -> None:
@@ -66,17 +67,17 @@ class Rasteriser:
         self.stage.set_up(shot)
         size = shot.camera.width, shot.camera.height
         clip_from_world = _clip_from_world(self.stage.camera, *size)
-        towards_sun = np.array(self.stage.sun.matrix_basis)[:3, :3]
-        sun_from_world, texel_m = _sun_from_world(towards_sun, shot.shadow_box_m)
-        shot_block = self._shot_block(clip_from_world, sun_from_world, towards_sun[:, 2], texel_m)
+        world_from_sun = np.array(self.stage.sun.matrix_basis)[:3, :3]
+        shot_block = self._shot_block(shot, clip_from_world, world_from_sun)
 
         shown = np.array([i for i, name in enumerate(self._names) if name in shot.poses])
         poses = np.zeros((shot.length, len(self._names), 4, 4), np.float32)
         for i in shown:
             poses[:, i] = shot.poses[self._names[i]]
+        poses = poses.round(5)  # or objects at rest would seem to move
         columns = np.ascontiguousarray(poses.swapaxes(2, 3))  # GLSL stores matrices by column
         plan = plan_drawing(
-            self._boxes[shown], poses[:, shown], clip_from_world, towards_sun[:, 2], shot
+            self._boxes[shown], poses[:, shown], clip_from_world, world_from_sun[:, 2], shot
         )
         casters, visible = (self._batch(tuple(shown[b])) for b in (plan.casters, plan.visible))
 
@@ -91,7 +92,7 @@ class Rasteriser:
             if batch is not None:
                 batch.draw(program)
 
-        samples, pixels = self._target(*size, 2, "RGBA8"), self._target(*size, 1, "RGBA8")
+        samples, pixels = self._target(*size, 2, "RGBA8"), self._target(*size, 1, "RGBA8", False)
         sky = (_display(self.stage.sky.default_value[0]),) * 3 + (1,)
         rgba = np.empty((shot.length, size[1], size[0], 4), np.uint8)
         labelled = None if shot.labels is None else np.empty(rgba.shape, np.float32)
@@ -108,7 +109,7 @@ class Rasteriser:
                 draw("shadow", casters)
             with samples.drawing(rectangle, sky):
                 draw("colour", visible, self._sun_depth)
-            with pixels.drawing(rectangle, sky):
+            with pixels.drawing(rectangle):
                 draw("resolve", self._screen, samples.texture)
                 rgba[frame] = pixels.read()
             if labelled is not None:
@@ -124,13 +125,18 @@ class Rasteriser:
         return make_batch(self._corners[np.isin(self._corners[:, 3], bodies)]) if bodies else None
 
     def _shot_block(
-        self, clip: np.ndarray, sun: np.ndarray, towards_sun: np.ndarray, texel_m: float
+        self, shot: Shot, clip_from_world: np.ndarray, world_from_sun: np.ndarray
     ) -> Any:
+        """The uniform block `Shot` of blocks.glsl."""
+        sun_from_world, texel_m = _sun_from_world(world_from_sun, shot.shadow_box_m)
+        sun, sky = self.stage.sun.data.energy / np.pi, self.stage.sky.default_value[0]
+        on_ground = GROUND_LIT * (sky + sun * world_from_sun[2, 2])
         rows = [
-            *clip.T,
-            *sun.T,
-            (*towards_sun, self.stage.sun.data.energy / np.pi),
-            (self.stage.sky.default_value[0], 1.5 * texel_m, 0, 0),
+            *clip_from_world.T,
+            *sun_from_world.T,
+            (*world_from_sun[:, 2], sun),
+            (sky, 1.5 * texel_m, shot.shadow_box_m[1, 2], 0),
+            on_ground * np.array(linear_rgba(shot.light.ground_srgb)),
             *((*material.diffuse_color[:3], body.pass_index) for body, material in self._materials),
         ]
         return gpu.types.GPUUniformBuf(np.array(rows, np.float32))

@@ -6,6 +6,9 @@ import numpy as np
 
 from simulator.scene import Shot
 
+PLANES = np.vstack([np.hstack([np.eye(3), -np.eye(3)]), np.ones(6)])  # w ± x, w ± y and w ± z
+SIGNED = np.hstack([-np.eye(4, 2), np.eye(4, 2)])  # -x, -y, x and y
+
 
 @dataclass(frozen=True)
 class DrawingPlan:
@@ -26,20 +29,24 @@ def plan_drawing(
     moved = (poses[1:] != poses[:-1]).any((2, 3))
     moving = moved.any(0)
     visible, casters = np.zeros((2, len(boxes)), bool)
-    rectangles = np.array([[0, 0, shot.camera.width, shot.camera.height]] * len(poses))
+    tops_m = np.zeros(len(boxes))
+
+    def shadow(corners: np.ndarray, top_m: float) -> np.ndarray:
+        ends = [shadow_ends(corners, towards_sun, height_m) for height_m in (floor_m, top_m)]
+        return np.concatenate(ends, axis=2) @ clip_from_world.T
+
     for chosen, frames in ((~moving, poses[:1]), (moving, poses)):
-        if not chosen.any():
-            continue
         corners = boxes[chosen] @ frames[:, chosen].swapaxes(2, 3)  # (T, chosen, 8, 4)
-        ends = [shadow_ends(corners, towards_sun, height) for height in (floor_m, ceiling_m)]
-        clip = np.concatenate([corners, *ends], axis=2) @ clip_from_world.T
-        visible[chosen] = may_be_seen(clip[:, :, :8]).any(0)
-        above_floor = corners[..., 2].max(2) > floor_m + 1e-4
-        casters[chosen] = (may_be_seen(clip[:, :, 8:]) & above_floor).any(0)
-        if chosen is moving:
-            bounds = screen_bounds(clip[:, :, :16])
-            rectangles = changed_rectangles(bounds, moved[:, moving], tuple(rectangles[0, 2:]))
-    return DrawingPlan(visible, casters, rectangles)
+        clip = corners @ clip_from_world.T
+        visible[chosen] = may_be_seen(clip).any(0)
+        casters[chosen] = may_be_seen(shadow(corners, ceiling_m)).any(0)
+        tops_m[chosen] = corners[..., 2].max((0, 2))
+    # Bodies that move are drawn again anyway, so a shadow matters only as high as those that rest.
+    resting_m = min(ceiling_m, tops_m[visible & ~moved.all(0)].max(initial=floor_m))
+    bounds = np.maximum(screen_bounds(clip), screen_bounds(shadow(corners, resting_m)))
+    size = shot.camera.width, shot.camera.height
+    rectangles = changed_rectangles(bounds, moved[:, moving], size)
+    return DrawingPlan(visible, casters & (tops_m > floor_m + 1e-4), rectangles)
 
 
 def box_corners(box_m: np.ndarray) -> np.ndarray:
@@ -55,8 +62,8 @@ def shadow_ends(points: np.ndarray, towards_sun: np.ndarray, height_m: float) ->
 
 def may_be_seen(clip: np.ndarray) -> np.ndarray:
     """Whether convex hulls, as points (..., P, 4) in clip space, may cross the view."""
-    beyond = (clip[..., :3] > clip[..., 3:]).all(-2) | (clip[..., :3] < -clip[..., 3:]).all(-2)
-    return ~beyond.any(-1)
+    inside = _points_first(clip @ PLANES)
+    return (inside.max(0) >= 0).all(-1)
 
 
 def screen_bounds(clip: np.ndarray) -> np.ndarray:
@@ -64,12 +71,11 @@ def screen_bounds(clip: np.ndarray) -> np.ndarray:
 
     All four grow with the hull and lie in [-1, 1], so a union is a maximum and -1 is empty.
     """
-    signed = np.concatenate([-clip[..., :2], clip[..., :2]], axis=-1)
-    w = clip[..., 3:]
+    signed, w = _points_first(clip @ SIGNED), _points_first(clip[..., [3] * 4])
     ahead = w > 1e-6
-    bounds = np.where(ahead, signed / np.where(ahead, w, 1), -1).max(-2).clip(-1, 1)
+    bounds = np.where(ahead, signed / np.where(ahead, w, 1), -1).max(0).clip(-1, 1)
     # A bound is a plane through the eye. It holds only if the points behind the eye respect it too.
-    broken = (~ahead & (signed > bounds[..., None, :] * w)).any(-2)
+    broken = (~ahead & (signed > bounds * w)).any(0)
     return np.where(may_be_seen(clip)[..., None], np.where(broken, 1, bounds), -1)
 
 
@@ -86,3 +92,8 @@ def changed_rectangles(bounds: np.ndarray, moved: np.ndarray, size: tuple[int, i
     low = np.floor((1 - swept[:, :2]) / 2 * size - margin).clip(0, size)
     high = np.ceil((1 + swept[:, 2:]) / 2 * size + margin).clip(0, size)
     return np.concatenate([low, (high - low).clip(0)], axis=1).astype(int)
+
+
+def _points_first(values: np.ndarray) -> np.ndarray:
+    """(..., P, N) as (P, ..., N), since numpy reduces long outer axes far faster than short ones."""
+    return np.ascontiguousarray(np.moveaxis(values, -2, 0))

@@ -11,12 +11,12 @@ void main()
   vec3 facing = mat3(world_from_body) * normal;
   vec3 albedo = shot.albedo[int(material)].rgb;
   float sun = shot.sun.w * max(dot(facing, shot.sun.xyz), 0.0);
-  /* Faces turned down see the ground, which is darker than the sky. */
-  float sky = shot.sky.x * (0.87 + 0.11 * facing.z);
+  vec3 sky = mix(shot.ground.rgb, vec3(0.97 * shot.sky.x), 0.5 + 0.5 * facing.z);
   shaded = display(albedo * sky);
   sunlit = display(albedo * (sky + sun));
   /* Stepping off the surface by shot.sky.y keeps it from shadowing itself. */
-  in_sun = (shot.sun_from_world * vec4(point + facing * shot.sky.y, 1.0)).xyz * 0.5 + 0.5;
+  in_sun.xyz = (shot.sun_from_world * vec4(point + facing * shot.sky.y, 1.0)).xyz * 0.5 + 0.5;
+  in_sun.w = point.z - shot.sky.z;
   in_sun.xy = in_sun.xy * (SHADOW_SIZE - 2.0) + 1.0;
   gl_Position = shot.clip_from_world * vec4(point, 1.0);
 }

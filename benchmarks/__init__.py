@@ -1,0 +1,1 @@
+"""Measurements for the docs. `python -m benchmarks` prints the table of speeds."""

@@ -1,0 +1,119 @@
+"""The accuracies in the docs: `python -m benchmarks.results [FOLDER [PART...]]`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from benchmarks.measuring import header, nico, row, workspace
+from dataset.corpus import Corpus
+from pvae.execution import executed
+from pvae.measures import Marker, accuracy
+from pvae.paired import Actions
+from pvae.run import Run
+from simulator.demonstration import demonstrate
+from simulator.expert import solve_postures
+from simulator.filming import body_poses, shot_of, with_noise
+from simulator.scoring import open_world
+from simulator.workers import available_cores
+
+SCENARIOS = (
+    str(Path(__file__).with_name("three-colours.toml")),
+    "shapes",
+    "randomised",
+    "compositional",
+)
+
+
+def trained(folder: Path, scenario: str, seed: int = 0, fold: int = 0) -> Path:
+    corpus = folder / f"{Path(scenario).stem}-seed-{seed}"
+    nico("generate", "--scenario", scenario, "--seed", seed, "--out", corpus)
+    nico("train", corpus, "--fold", fold, "--out", f"{corpus}-fold-{fold}")
+    return Path(f"{corpus}-fold-{fold}")
+
+
+def shares(run: Path) -> list[float]:
+    metrics = json.loads((run / "metrics.json").read_text())
+    described = [
+        metrics["describe"][k] for k in ("test_accuracy", "wordings_covered", "samples_right")
+    ]
+    return [metrics["execute"]["success"], *described]
+
+
+def side_by_side(function: Callable[..., Any], jobs: Iterable[Any]) -> list[Any]:
+    with ThreadPoolExecutor(available_cores()) as threads:
+        return list(threads.map(function, jobs))
+
+
+def folds(folder: Path) -> None:
+    """The default model's worst fold, on two corpus seeds that it was not tuned on."""
+    header("Corpus", "Seed", "Carried out", "Described", "Wordings covered", "Samples right")
+    for scenario, seed in product(("colours-3", "colours-6"), (0, 1)):
+        nico(
+            "generate",
+            "--scenario",
+            scenario,
+            "--seed",
+            seed,
+            "--out",
+            folder / f"{scenario}-seed-{seed}",
+        )
+        runs = side_by_side(
+            lambda job: trained(folder, *job), product([scenario], [seed], range(4))
+        )
+        row(scenario, seed, *(f"{share:.1%}" for share in np.min([shares(run) for run in runs], 0)))
+
+
+def scenarios(folder: Path) -> None:
+    header("Scenario", "Carried out", "Described", "Wordings covered", "Samples right")
+    for name, run in zip(
+        SCENARIOS, side_by_side(lambda s: trained(folder, s), SCENARIOS), strict=True
+    ):
+        row(Path(name).stem, *(f"{share:.1%}" for share in shares(run)))
+
+
+def transfer(folder: Path) -> None:
+    """Models trained on raster frames, given one episode of each held-out pattern from Cycles."""
+    torch.set_num_threads(1)
+    header("Trained on", "Frames", "Described", "Carried out")
+    runs = {name: Run.load(trained(folder, name)) for name in ("colours-6", "randomised")}
+    jobs = [(name, renderer) for renderer in ("raster", "cycles") for name in runs]
+    results = side_by_side(lambda job: _on_frames(runs[job[0]], job[1]), jobs)
+    for job, figures in sorted(zip(jobs, results, strict=True), key=lambda pair: pair[0][0]):
+        row(*job, *(f"{share:.1%}" for share in figures))
+
+
+def _on_frames(run: Run, renderer: Any) -> tuple[float, float]:
+    """Only the frames that the model reads are rendered, which is a fifth of them."""
+    corpus: Corpus = run.open_corpus()
+    episodes = [episode for episode in corpus.split(0)[1] if episode.repeat == 0]
+    recorded, scenario, stride = run.actions(episodes), corpus.scenario, run.record.recipe.stride
+    assert scenario
+    features, postures = torch.empty_like(recorded.features), solve_postures(scenario.on_table)
+    with open_world(scenario, renderer) as world:
+        assert world.render
+        for own, e in zip(features, episodes, strict=True):
+            again = demonstrate(world, postures, e.label, 0)[0]
+            poses = body_poses(
+                again.start, again.joints_rad[::stride], again.object_poses[::stride]
+            )
+            rgb = world.render(shot_of(scenario, again.start, poses)).rgb
+            rgb = with_noise(rgb, scenario.variation.pixel_noise, np.random.default_rng(e.index))
+            seen = torch.cat([run.see(frame) for frame in rgb])
+            own[: len(seen)], own[len(seen) :] = seen, seen[-1]
+    actions = Actions(recorded.joints, features, recorded.commands, recorded.lengths)
+    return accuracy(Marker(run, episodes).describe(actions)), executed(run, renderer)["success"]
+
+
+if __name__ == "__main__":
+    with workspace() as place:
+        for part in (folds, scenarios, transfer):
+            if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+                part(place)
+                print()

@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dataset.errors import NicoError
+from dataset.language import Language, Meaning
+from dataset.lexicon import Lexicon, normalise
+from dataset.scenario_file import load_scenario
+
+PAPER = Language(load_scenario("colours-6"))
+
+
+def test_vocabulary_is_that_of_table_one():
+    assert len(PAPER.lexicon.phrases) == 22
+    assert len(Language(load_scenario("colours-3")).lexicon.phrases) == 16
+    assert {len(PAPER.wordings(meaning)) for meaning in PAPER.meanings()} == {8}
+    assert "move down greenish blue quickly" in PAPER.wordings(Meaning("pull", "cyan", "fast"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "wording"),
+    [
+        ("Pull the SCARLET cube, quickly!", "pull scarlet quickly"),
+        ("move-up  greenish_blue slowly.", "move up greenish blue slowly"),
+        ("please slowly slide the blue block", "slide blue slowly"),
+    ],
+)
+def test_sentences_are_taken_as_people_type_them(typed, wording):
+    assert PAPER.understand(typed)[1] == wording
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("push magenta fast", r"(?s)unknown word 'magenta'.*scarlet"),
+        ("don't push red fast", "unknown word"),
+        ("push red", "one speed.*unhurriedly"),
+        ("push red blue fast", "one object, and has red, blue"),
+        ("", "one verb"),
+    ],
+)
+def test_bad_sentences_list_the_choices(typed, message):
+    with pytest.raises(NicoError, match=message):
+        PAPER.understand(typed)
+
+
+@given(st.sampled_from(PAPER.meanings()), st.integers(0, 7), st.sampled_from([" ", "-", ", "]))
+def test_every_wording_means_what_it_was_made_from(meaning, number, separator):
+    wording = PAPER.wordings(meaning)[number]
+    assert PAPER.understand(wording.upper().replace(" ", separator)) == (meaning, wording)
+
+
+@given(st.text(max_size=40))
+def test_cutting_loses_no_letter(text):
+    phrases = Lexicon(["hot pink", "pink", "a", "红"]).cut(text)
+    assert "".join(phrases).replace(" ", "") == normalise(text).replace(" ", "")
+
+
+def test_the_longest_phrase_wins_but_splits_no_word():
+    lexicon = Lexicon(["pink", "hot pink", "hot", "rosé"])
+    assert lexicon.cut("Hot pink pinkish ROSE\u0301") == ("hot pink", "pinkish", "rosé")
+
+
+def test_scripts_without_spaces(scenario_from):
+    language = Language(
+        scenario_from("""
+            templates = ["请{speed}把{object}方块{verb}。"]
+            objects.red.words = ["红", "深红"]
+            objects.blue.words = ["蓝"]
+            verbs = {push = ["推开"], pull = ["拉近"]}
+            speeds = {slow = ["慢慢地"], fast = ["快速"]}
+        """)
+    )
+    assert language.understand("请快速把深红方块拉近") == (
+        Meaning("pull", "red", "fast"),
+        "请快速把深红方块拉近。",
+    )

@@ -1,0 +1,88 @@
+from collections import Counter, defaultdict
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dataset.errors import NicoError
+from dataset.patterns import assign_folds, list_patterns
+from dataset.scenario_file import load_scenario
+from dataset.shards import plan_shards
+from dataset.splits import plan_episodes
+
+PAPER = load_scenario("colours-6")
+
+
+def folds_by_meaning(patterns):
+    found = defaultdict(Counter)
+    for pattern, fold in zip(patterns, assign_folds(patterns), strict=True):
+        found[pattern.meaning][fold] += 1
+    return found.values()
+
+
+@pytest.mark.parametrize(("name", "count"), [("colours-3", 72), ("colours-6", 144)])
+def test_the_papers_descriptions_have_one_pattern_a_fold(name, count):
+    patterns = list_patterns(load_scenario(name))
+    assert len(set(patterns)) == count
+    assert all(counts == Counter(range(4)) for counts in folds_by_meaning(patterns))
+    primaries = {"red", "green", "blue"}
+    assert {len(primaries & set(pattern.objects)) for pattern in patterns} <= {0, 2}
+
+
+@given(st.integers(2, 5), st.integers(2, 3), st.integers(1, 3), st.integers(1, 2))
+def test_folds_are_even_and_each_training_set_has_everything(size, on_table, verbs, speeds):
+    changes = {
+        "groups": [list(PAPER.objects)[: max(size, on_table)]],
+        "on_table": on_table,
+        "verbs": dict(list(PAPER.verbs.items())[:verbs]),
+        "speeds": dict(list(PAPER.speeds.items())[:speeds]),
+    }
+    patterns = list_patterns(PAPER.model_copy(update=changes))
+    for counts in folds_by_meaning(patterns):
+        assert max(counts.values()) - min(counts[fold] for fold in range(4)) <= 1
+    folds = assign_folds(patterns)
+    for held in range(4):
+        trained = [p for p, fold in zip(patterns, folds, strict=True) if fold != held]
+        assert len(trained) < len(patterns)
+        for trait in ("action", "meaning", "objects"):
+            assert {getattr(p, trait) for p in trained} == {getattr(p, trait) for p in patterns}
+
+
+def test_held_out_verbs_and_objects_never_meet_in_training():
+    scenario = load_scenario("compositional")
+    for label in plan_episodes(scenario, 2):
+        assert (label.fold == 0) == (label.action.meaning[:2] in scenario.split.held_out)
+
+
+def test_held_out_words_never_meet_in_training(scenario_from):
+    scenario = scenario_from('[split]\nkind = "words"\nheld_out = [["Move-Up", "scarlet"]]')
+    labels = plan_episodes(scenario, 4)
+    assert {label.fold for label in labels} == {-1, 0}
+    for label in labels:
+        assert {s.startswith("move up scarlet") for s in label.descriptions} == {label.fold == 0}
+
+
+@pytest.mark.parametrize(
+    ("split", "repeats", "message"),
+    [
+        ('kind = "verb-object"\nheld_out = [["push", "teal"]]', 2, "'teal' is not one of"),
+        ('kind = "verb-object"\nheld_out = [["push", "pull"]]', 2, "no sentence combines"),
+        ('kind = "words"\nheld_out = [["scarlet"]]', 2, "no training sentence with scarlet"),
+        ('kind = "positions"', 1, "--repeats 2"),
+        ("", 10**9, "limit"),
+    ],
+)
+def test_a_split_that_cannot_be_met_is_refused(scenario_from, split, repeats, message):
+    with pytest.raises(NicoError, match=message):
+        plan_episodes(scenario_from(f"[split]\n{split}"), repeats)
+
+
+@given(st.integers(1, 40))
+def test_shards_number_frames_without_gaps_in_file_order(size):
+    shards = plan_shards(plan_episodes(load_scenario("colours-3"), 1), size)
+    frame = 0
+    ordered = [e for shard in sorted(shards, key=lambda s: s.path) for e in shard.episodes]
+    for number, episode in enumerate(ordered):
+        assert (episode.episode_index, episode.first_frame) == (number, frame)
+        frame += episode.label.length
+    assert all({e.label.fold for e in s.episodes} == {s.chunk_index} for s in shards)

@@ -1,0 +1,76 @@
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from dataset.files import Files
+from dataset.manifest import EPISODES
+from dataset.verification import verify
+
+SHARD = "data/chunk-001/file-000.parquet"
+
+
+def forge(folder, path, column, change):
+    """Change a column and record the new hash, as a careless tool might."""
+    file = pq.ParquetFile(folder / path)
+    groups = [file.read_row_group(i) for i in range(file.num_row_groups)]
+    values = pa.array(change(groups[0][column].to_pylist()), groups[0][column].type)
+    groups[0] = groups[0].set_column(groups[0].column_names.index(column), column, values)
+    with pq.ParquetWriter(folder / path, groups[0].schema) as writer:
+        for group in groups:
+            writer.write_table(group)
+    manifest = json.loads((folder / "meta/nico.json").read_text())
+    manifest["files"][path] = Files(folder).record(path).model_dump()
+    (folder / "meta/nico.json").write_text(json.dumps(manifest))
+
+
+def test_our_corpus_has_no_faults(small_corpus):
+    audit = verify(small_corpus.location)
+    assert (audit.faults, audit.skipped) == ([], {})
+
+
+def test_each_bad_file_is_named(nico, corpus_copy):
+    first, second, third, fourth = sorted(corpus_copy.glob("data/*/*"))
+    first.unlink()
+    second.write_bytes(second.read_bytes()[:-10])
+    third.write_bytes(third.read_bytes().replace(b"IDAT", b"IDAX", 1))
+    fourth.with_name("extra.parquet").write_bytes(b"")
+    lines = nico("verify", corpus_copy, status=1).stdout.splitlines()
+    for chunk, word in enumerate(["missing", "truncated", "altered", "not listed"]):
+        assert f"data/chunk-00{chunk}/" in lines[chunk] and word in lines[chunk]
+
+
+@pytest.mark.parametrize(
+    ("column", "change", "check"),
+    [
+        ("index", lambda v: v[::-1], "indices"),
+        ("task_index", lambda v: [x + 1 for x in v], "indices"),
+        ("observation.images.eye", lambda v: [{"bytes": b"junk"}, *v[1:]], "frames"),
+        ("observation.state", lambda v: [v[-1], *v[1:]], "smoothness"),
+        ("action", lambda v: [[float("nan")] * 5, *v[1:]], "schema"),
+        ("object_poses", lambda v: v[::-1], "labels"),
+    ],
+)
+def test_faults_behind_good_hashes_are_found(corpus_copy, column, change, check):
+    forge(corpus_copy, SHARD, column, change)
+    assert [(fault.check, fault.file) for fault in verify(corpus_copy).faults] == [(check, SHARD)]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "check"),
+    [("length", 10**12, "hashes"), ("verb", "throw", "hashes"), ("fold", 3, "indices")],
+)
+def test_a_forged_episodes_table_is_found(corpus_copy, column, value, check):
+    forge(corpus_copy, EPISODES, column, lambda values: [value, *values[1:]])
+    assert {(fault.check, fault.file) for fault in verify(corpus_copy).faults} == {
+        (check, EPISODES)
+    }
+
+
+def test_the_published_corpus_has_its_known_faults(published_corpus):
+    audit = verify(published_corpus.location)
+    found = "\n".join(fault.message for fault in audit.faults)
+    assert "in 216 episodes" in found and "864 episodes hold 72 distinct" in found
+    assert "subsampled" in found and "jumps" in found and "predict the label 'word 1'" in found
+    assert audit.skipped.keys() == {"frames", "labels"}

@@ -1,0 +1,62 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from scipy.stats import binomtest
+
+from dataset.errors import NicoError
+from simulator.environment import TabletopEnv
+from simulator.expert import plan_motion, solve_postures
+from simulator.scoring import Score, score
+
+NAME = "simulator.environment:NicoTabletop-v0"
+
+
+@pytest.mark.filterwarnings("ignore:.*symmetric and normalized")
+def test_it_passes_gymnasiums_checker():
+    with gymnasium.make(NAME, scenario="randomised", render_mode="rgb_array") as env:
+        check_env(env.unwrapped)
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_vectors_are_seeded(mode):
+    envs = gymnasium.make_vec(NAME, 2, mode)
+    first, again, other = (envs.reset(seed=seed)[0] for seed in ([1, 2], [1, 2], [2, 1]))
+    stepped = envs.step(other["joints"])[0]
+    envs.close()
+    assert first["instruction"] == again["instruction"] == other["instruction"][::-1]
+    assert stepped["instruction"] == other["instruction"]
+    np.testing.assert_array_equal(first["image"], other["image"][::-1])
+    assert (first["image"][0] != first["image"][1]).any()
+
+
+def test_the_expert_is_rewarded_and_standing_still_is_not():
+    with TabletopEnv("colours-3", split="test") as env:
+        for expert in (True, False):
+            env.reset(seed=0)
+            shapes = [env._world.physics.shapes[name] for name in env._pattern.objects]
+            plan = plan_motion(
+                env._pattern, env._world.start, shapes, solve_postures(2), env.np_random
+            )
+            steps = [env.step(plan[min(n + 1, len(plan) - 1) * expert]) for n in range(100)]
+            assert [step[2] for step in steps] == [False] * 99 + [True]
+            assert sum(step[1] for step in steps) == expert == steps[-1][4]["success"]
+        with pytest.raises(NicoError, match="five finite"):
+            env.step(np.full(5, np.nan))
+
+
+def test_scoring_tries_each_held_out_pattern_on_fresh_positions(small_corpus):
+    result = score(lambda seen: seen.joints_rad, small_corpus.scenario, fold=1, trials=12)
+    assert result.success == 0 and len(result.trials) == 12
+    assert {t.pattern for t in result.trials} == {e.action for e in small_corpus.split(1)[1]}
+    assert {len(trial.recording.joints_rad) for trial in result.trials} == {100}
+    recorded = np.array([episode.object_poses[0, :, :2] for episode in small_corpus])
+    for trial in result.trials:
+        assert np.abs(recorded - trial.recording.start.positions_m).max((1, 2)).min() > 1e-4
+
+
+@pytest.mark.parametrize("wins", [0, 7, 20])
+def test_the_interval_is_wilsons(wins):
+    trials = [type("Trial", (), {"success": number < wins}) for number in range(20)]
+    expected = binomtest(wins, 20).proportion_ci(method="wilson")
+    assert Score(trials).interval == pytest.approx(tuple(expected), abs=1e-6)

@@ -1,0 +1,121 @@
+"""What a generated episode shows, checked without the judge or the generator's own labels."""
+
+import mujoco
+import numpy as np
+import pytest
+
+from dataset.errors import NicoError
+from dataset.scenario_file import load_scenario
+from dataset.splits import plan_episodes
+from simulator import demonstration
+from simulator.demonstration import check_feasible, demonstrate
+from simulator.expert import solve_postures
+from simulator.kinematics import LIMITS_RAD
+from simulator.tabletop import HOME_RAD, PLACES_M
+from simulator.world import World, rollout
+
+POSTURES = solve_postures(2)
+SYNONYMS = {"push": "move up", "pull": "move down", "slide": "move sideways", "red": "scarlet"}
+SYNONYMS |= {"blue": "azure", "slowly": "unhurriedly", "fast": "quickly"}
+
+
+def test_all_eight_sentences_agree_with_the_pixels_and_the_poses(small_corpus):
+    for episode in small_corpus:
+        image, positions = (
+            episode.read("observation.images.eye", [0])[0],
+            episode.object_poses[..., :3],
+        )
+        red, _, blue = image.astype(int).transpose(2, 0, 1)
+        columns = {"red": np.nonzero(red - blue > 90)[1], "blue": np.nonzero(blue - red > 90)[1]}
+        assert min(map(len, columns.values())) > 200  # both cubes are in view
+        left_to_right = sorted(columns, key=lambda colour: columns[colour].mean())
+        moves = positions[-1] - positions[0]
+        still, moved = np.linalg.norm(moves, axis=1).argsort()
+        assert np.linalg.norm(moves[moved]) >= 0.03 and np.linalg.norm(moves[still]) < 0.005
+        dx, dy, _ = moves[moved]
+        y = positions[0, :, 1]
+        verb = ("push" if dx > 0 else "pull") if abs(dx) > abs(dy) else "slide"
+        assert verb != "slide" or dy * y[moved] > 0
+        top_m_s = 25 * np.linalg.norm(np.diff(positions[:, moved], axis=0), axis=1).max()
+        words = (
+            verb,
+            left_to_right[int(y[moved] < y[still])],
+            "fast" if top_m_s > 0.12 else "slowly",
+        )
+        options = [(word, SYNONYMS[word]) for word in words]
+        expected = {f"{a} {b} {c}" for a in options[0] for b in options[1] for c in options[2]}
+        assert set(episode.descriptions) == expected and episode.task in expected
+
+
+def test_motion_is_smooth_within_limits_and_drawn_afresh(small_corpus):
+    for episode in small_corpus:
+        joints = episode.joints
+        assert len(joints) == {"slow": 100, "fast": 50}[episode.action.speed]
+        assert np.abs(np.diff(joints, axis=0)).max() <= 0.2
+        assert (LIMITS_RAD[0] - 1e-3 <= joints).all() and (joints <= LIMITS_RAD[1] + 1e-3).all()
+        assert np.ptp(joints, axis=0).min() > 0.1  # all five joints take part
+        assert np.abs(joints[0] - HOME_RAD).max() < 0.03
+        assert np.abs(episode.commands[:-1] - joints[1:]).max() < 0.05
+    assert len({episode.joints[0].tobytes() for episode in small_corpus}) == len(small_corpus)
+    assert len({episode.object_poses[0].tobytes() for episode in small_corpus}) == len(small_corpus)
+
+
+def test_the_arm_passes_through_nothing(small_corpus):
+    world = World(small_corpus.scenario)
+    world.reset(("red", "blue"), np.random.default_rng(0), tested=False)
+    model, data = world.physics.model, world.physics.data
+    for episode in small_corpus:
+        touched = False
+        for joints, poses in zip(episode.joints, episode.object_poses, strict=True):
+            data.qpos[:] = [*joints, *poses.ravel()]
+            mujoco.mj_forward(model, data)
+            assert data.contact.dist.min(initial=0) > -0.001
+            touched |= any(model.geom("table").id not in pair for pair in data.contact.geom)
+        assert touched
+
+
+def test_cubes_stay_put_unless_touched():
+    world = World(load_scenario("colours-3"))
+    start = world.reset(("red", "blue"), np.random.default_rng(0), tested=False)
+    poses = rollout(world, lambda seen: start.joints_rad).object_poses
+    assert np.abs(poses - poses[0]).max() < 5e-4
+
+
+def test_rejected_draws_are_redrawn_a_bounded_number_of_times(monkeypatch):
+    scenario = load_scenario("colours-3")
+    label, checked, calls = plan_episodes(scenario, 1)[0], demonstration._checked, []
+
+    def fail_twice(*arguments):
+        calls.append(1)
+        return checked(*arguments) if len(calls) % 3 == 0 else "a fault"
+
+    monkeypatch.setattr(demonstration, "_checked", fail_twice)
+    (first, rejected), (second, _) = (
+        demonstrate(World(scenario), POSTURES, label, 0) for _ in "ab"
+    )
+    assert rejected == 2 and (first.joints_rad == second.joints_rad).all()
+    monkeypatch.setattr(demonstration, "_checked", lambda *_: "a fault")
+    with pytest.raises(NicoError, match=r"a fault \(60 of 60"):
+        demonstrate(World(scenario), POSTURES, label, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("objects.red.size_m = 0.2\nobjects.blue = {}", "objects.* can't be seen"),
+        ("objects.red.size_m = 0.1\nobjects.blue = {}", "objects.*can't"),
+        ("camera = {width = 600, height = 20}", "can't be seen"),
+    ],
+)
+def test_objects_out_of_reach_or_sight_are_refused(scenario_from, text, message):
+    scenario = scenario_from(text)
+    with pytest.raises(NicoError, match=message):
+        check_feasible(World(scenario), POSTURES, plan_episodes(scenario, 1))
+
+
+def test_held_out_positions_lie_outside_the_training_ones(scenario_from):
+    scenario = scenario_from('groups = [["red", "blue"]]\nsplit.kind = "positions"')
+    world = World(scenario)
+    for label in plan_episodes(scenario, 2):
+        offsets = demonstrate(world, POSTURES, label, 0)[0].start.positions_m - PLACES_M[2]
+        assert set(np.abs(offsets).max(1) > scenario.variation.placement_m) == {label.fold == 0}

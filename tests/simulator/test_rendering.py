@@ -1,0 +1,123 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.spatial.transform import Rotation
+
+from dataset.errors import NicoError
+from dataset.scenario_file import load_scenario
+from dataset.splits import plan_episodes
+from simulator.demonstration import demonstrate
+from simulator.expert import solve_postures
+from simulator.filming import pose_matrices, scene_parts, shot_of, with_noise
+from simulator.studio import Studio
+from simulator.world import World
+
+SCENARIO = load_scenario("randomised")
+
+
+@pytest.fixture(scope="module")
+def recordings():
+    world, postures = World(SCENARIO), solve_postures(2)
+    return [demonstrate(world, postures, label, 0)[0] for label in plan_episodes(SCENARIO, 1)[::25]]
+
+
+@pytest.fixture(scope="module")
+def raster():
+    with Studio(scene_parts(SCENARIO)) as studio:
+        yield studio
+
+
+def still(shot, frame):
+    return replace(shot, poses={body: shot.pose(body, frame) for body in shot.poses})
+
+
+def test_both_renderers_show_the_same_scene(recordings, raster):
+    with Studio(scene_parts(SCENARIO), "cycles") as cycles:
+        for number, recording in enumerate(recordings):
+            shot = shot_of(SCENARIO, recording.start, recording.body_poses(), labelled=True)
+            ours, traced = (
+                studio.render(still(shot, number % 2 * 45)) for studio in (raster, cycles)
+            )
+            for label in (1, 2):
+                a, b = ours.masks == label, traced.masks == label
+                assert (a & b).sum() / (a | b).sum() >= 0.9
+                assert np.abs(ours.rgb[a].mean(0) - traced.rgb[a].mean(0)).max() < 20
+                for channel in range(3):  # and the masks lie where the colours are
+                    assert (
+                        abs(
+                            np.median(ours.rgb[a][:, channel])
+                            - np.median(traced.rgb[b][:, channel])
+                        )
+                        < 25
+                    )
+            assert np.median(np.abs(ours.depth_m - traced.depth_m)) < 1e-4
+            assert np.abs(ours.rgb.astype(int) - traced.rgb).mean() < 6
+
+
+def test_depth_is_in_metres(recordings, raster):
+    shot = shot_of(SCENARIO, recordings[0].start, recordings[0].body_poses(), labelled=True)
+    eye = shot.camera.world_from_camera
+    to_table_m = (0.48 - eye[2, 3]) / eye[2, 0]
+    depth = raster.render(still(shot, 0)).depth_m[0]
+    assert depth[59:61, 79:81].mean() == pytest.approx(to_table_m, abs=1e-4)
+
+
+@pytest.mark.parametrize("camera", ["eye", "left_eye", "opposite"])
+def test_redrawing_only_what_changed_gives_the_whole_picture(recordings, raster, camera):
+    for recording in recordings:
+        shot = shot_of(SCENARIO, recording.start, recording.body_poses(), camera, labelled=True)
+        film = raster.render(shot)
+        for frame in range(7, shot.length, 14):
+            alone = raster.render(still(shot, frame))
+            np.testing.assert_array_equal(film.rgb[frame], alone.rgb[0])
+            np.testing.assert_array_equal(film.depth_m[frame], alone.depth_m[0])
+
+
+def test_the_arm_casts_a_shadow_with_soft_edges(recordings, raster):
+    shot = still(
+        shot_of(SCENARIO, recordings[0].start, recordings[0].body_poses(), labelled=True), 45
+    )
+    bare = raster.render(replace(shot, poses={"table": np.eye(4)}))
+    full = raster.render(shot)
+    darkening = (bare.rgb.astype(int) - full.rgb)[np.abs(bare.depth_m - full.depth_m) < 1e-5][:, 1]
+    assert (darkening > 20).sum() > 200 and len(np.unique(darkening)) >= 5
+
+
+def test_an_exported_episode_opens_and_renders_in_blender(nico, small_corpus, tmp_path):
+    out = tmp_path / "épisode 3.blend"
+    arguments = "export", small_corpus.location, "--format", "blend", "--episode", 3, "--out", out
+    nico(*arguments)
+    assert "already exists" in nico(*arguments, status=1).stderr
+    code = (
+        "import bpy, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); scene = bpy.context.scene;"
+        "scene.frame_set(scene.frame_end); scene.render.filepath = sys.argv[2];"
+        "bpy.ops.render.render(write_still=True)"
+    )
+    subprocess.run([sys.executable, "-c", code, out, tmp_path / "last.png"], check=True)
+    rendered = np.array(Image.open(tmp_path / "last.png").convert("RGB"), int)
+    first, last = (np.abs(rendered - image).mean() for image in small_corpus[3].images[[0, -1]])
+    assert last < 6 and last < first / 2
+
+
+def test_a_missing_driver_gives_the_command_that_installs_it(recordings, monkeypatch):
+    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "/nowhere.json")
+    monkeypatch.delenv("DISPLAY", raising=False)
+    shot = shot_of(SCENARIO, recordings[0].start, recordings[0].body_poses())
+    with Studio(scene_parts(SCENARIO)) as studio, pytest.raises(NicoError, match="apt-get install"):
+        studio.render(shot)
+
+
+def test_poses_become_the_matrices_that_scipy_gives():
+    turns = Rotation.random(20, np.random.default_rng(0))
+    poses = np.column_stack([np.ones((20, 3)), turns.as_quat(scalar_first=True)])
+    np.testing.assert_allclose(pose_matrices(poses)[:, :3, :3], turns.as_matrix(), atol=1e-12)
+
+
+def test_sensor_noise_has_the_stated_size_and_differs_by_frame():
+    noisy = with_noise(np.full((2, 120, 160, 3), 128, np.uint8), 0.02, np.random.default_rng(0))
+    assert noisy.std() == pytest.approx(0.02 * 255, rel=0.03)
+    assert abs(np.corrcoef(noisy.reshape(2, -1))[0, 1]) < 0.02

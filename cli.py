@@ -1,5 +1,6 @@
 """The `nico` command: every package's commands in one program, with errors turned into messages."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -76,6 +77,8 @@ def export(
 
 def main() -> None:
     """Run the command line. An expected failure is one message and exit status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a character
     try:
         app()
     except (NicoError, GroundingError, OSError) as error:

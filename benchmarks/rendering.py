@@ -20,7 +20,7 @@ from simulator.expert import solve_postures
 from simulator.filming import scene_parts, shot_of
 from simulator.scene import Shot
 from simulator.studio import Renderer, Studio
-from simulator.workers import available_cores
+from simulator.workers import default_workers
 from simulator.world import World
 
 SCENARIO = load_scenario("colours-6")
@@ -58,7 +58,7 @@ def cycles(shots: Sequence[Shot]) -> dict[str, tuple[float, float]]:
         truth = np.stack([studio.render(_frames(clip, slice(-1, None))).rgb[0] for clip in clips])
         studio.call(_configure, 16, True)
         stock_s, stock = studio.call(_timed, clips)
-    studios = [Studio(PARTS, "cycles") for _ in range(available_cores())]  # as `generate` runs them
+    studios = [Studio(PARTS, "cycles") for _ in range(default_workers())]  # as `generate` runs them
     with ThreadPoolExecutor(len(studios)) as threads:
         list(threads.map(lambda studio: studio.render(_frames(clips[0], slice(1))), studios))
         results = list(threads.map(lambda studio: studio.call(_timed, clips), studios))

@@ -21,7 +21,7 @@ from simulator.demonstration import demonstrate
 from simulator.expert import solve_postures
 from simulator.filming import body_poses, shot_of, with_noise
 from simulator.scoring import open_world
-from simulator.workers import available_cores
+from simulator.workers import default_workers
 
 SCENARIOS = (
     str(Path(__file__).with_name("three-colours.toml")),
@@ -47,7 +47,7 @@ def shares(run: Path) -> list[float]:
 
 
 def side_by_side(function: Callable[..., Any], jobs: Iterable[Any]) -> list[Any]:
-    with ThreadPoolExecutor(available_cores()) as threads:
+    with ThreadPoolExecutor(default_workers()) as threads:
         return list(threads.map(function, jobs))
 
 

@@ -81,6 +81,8 @@ def _tidy(table: dict[str, Any], names: bool = False) -> dict[str, Any]:
 
 def _over_the_paper(given: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The paper's scenario, with each table that is given in place of the paper's."""
+    if not given:
+        raise NicoError("it is empty; for the paper's scenario, use --colours 6")
     paper = _read_toml(BUILT_IN / "colours-6.toml")
     fields = paper | given
     objects = fields["objects"]

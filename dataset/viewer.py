@@ -32,6 +32,7 @@ def view_corpus(corpus: Corpus, out: str | Path | None = None) -> Path:
                 labels
                 | {
                     "fold": str(episode.fold) if episode.fold >= 0 else "training",
+                    "repeat": episode.repeat,
                     "task": episode.task,
                     "table": episode.action.objects if episode.action else [],
                     "wordings": wordings.setdefault(tuple(episode.descriptions), len(wordings)),

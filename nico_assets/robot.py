@@ -3,7 +3,7 @@
 import xml.etree.ElementTree as ET
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +37,7 @@ SEATED_RAD = {
 """The posture at the table. Joints that are not listed are at zero, which is standing."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Joint:
     """A joint. A fixed one has a zero axis."""
 
@@ -51,6 +51,8 @@ class Joint:
     def parent_from_child(self, angle_rad: np.ndarray | float) -> np.ndarray:
         """The child's pose (..., 4, 4) at angles (...)."""
         return self.parent_from_joint @ turn(self.axis, angle_rad)
+
+    held_at = lru_cache(256)(parent_from_child)  # most joints never move, so their poses are kept
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,10 @@ class Robot:
         """Forward kinematics: world-from-link (..., 4, 4) for joint angles (...) by name."""
         poses = {"torso": np.eye(4)}
         for name, joint in self.joints.items():
-            local = joint.parent_from_child(angles_rad.get(name, 0.0))
+            angle = angles_rad.get(name, 0.0)
+            local = (
+                joint.held_at(angle) if isinstance(angle, float) else joint.parent_from_child(angle)
+            )
             poses[joint.child] = poses[joint.parent] @ local
         return poses
 

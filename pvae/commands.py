@@ -112,7 +112,7 @@ def execute(
 def reproduce(
     out: Annotated[Path, typer.Option(help="Holds its corpora and runs.")] = Path("runs/table-2"),
     workers: Annotated[
-        int | None, typer.Option(min=1, help="Models trained at once. [default: one a core, to 8]")
+        int | None, typer.Option(min=1, help="Models trained at once. [default: one a core]")
     ] = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
@@ -121,6 +121,6 @@ def reproduce(
     """Run the paper's Table II: each method on both experiments and all four folds."""
     from pvae import execution, reproduction
 
-    workers = workers or min(8, execution.available_cores())
+    workers = workers or execution.default_workers()
     rows = reproduction.reproduce(out, seed=seed, device=device, workers=workers)
     report({"rows": rows}, as_json, reproduction.as_markdown(rows))

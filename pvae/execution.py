@@ -20,7 +20,7 @@ from simulator.generation import generate as generate
 from simulator.replay import animation
 from simulator.scoring import TRIALS, Score, Trial, attempt, open_world, score_in
 from simulator.studio import RendererName, blender_installed
-from simulator.workers import available_cores as available_cores
+from simulator.workers import default_workers as default_workers
 from simulator.world import Observation, Policy, World
 
 CONTROL_TRIALS = 36

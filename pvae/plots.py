@@ -111,13 +111,16 @@ def _latents(run: Run, descriptions: Sequence[Description], actions: Actions) ->
     said, done = np.split(both @ np.linalg.svd(both, full_matrices=False)[2][:2].T, 2)
     figure = Figure((10, 3.8))
     slots = list(shown[0].by_word)
+    objects = run.record.scenario.objects if run.record.scenario else {}
+    own_colours = {name: thing.colour for name, thing in objects.items()}
+    if len(set(own_colours.values())) < len(objects):
+        own_colours = {}
     for panel, slot in zip(figure.subplots(1, len(slots), squeeze=False)[0], slots, strict=True):
         truths = np.array([d.by_word.get(slot, ("",))[0] for d in shown])
         for number, word in enumerate(sorted(set(truths))):
-            panel.scatter(*done[truths == word].T, 9, f"C{number % 10}", label=word, linewidths=0)
-            panel.scatter(
-                *said[truths == word].T, 55, "none", edgecolors=f"C{number % 10}", linewidths=0.5
-            )
+            ink = own_colours.get(word, f"C{number % 10}")
+            panel.scatter(*done[truths == word].T, 9, ink, label=word, linewidths=0)
+            panel.scatter(*said[truths == word].T, 55, "none", edgecolors=ink, linewidths=0.5)
         panel.set(title=f"by {slot}", xticks=[], yticks=[])
         panel.legend(
             loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, fontsize=8, columnspacing=0.5

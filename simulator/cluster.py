@@ -9,7 +9,7 @@ from typing import Any
 from dataset.errors import NicoError
 from simulator.scene import Part
 from simulator.studio import RendererName
-from simulator.workers import ATTEMPTS, Pool, Worker, available_cores
+from simulator.workers import ATTEMPTS, Pool, Worker, default_workers
 
 _workers: dict[str, Worker] = {}  # in each of Ray's processes, the studio of the current job
 
@@ -45,7 +45,7 @@ def ray_pool(
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = (
             "0"  # Ray's switch for loopback, on any system
         )
-        cores = workers or available_cores()
+        cores = workers or default_workers()
         options = {"num_cpus": cores, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
         import ray

@@ -20,7 +20,7 @@ from simulator.filming import scene_parts
 from simulator.naming import command_for, corpus_name
 from simulator.recorder import Order, bytes_a_frame, record_shard, toolchain
 from simulator.studio import RendererName, require_blender
-from simulator.workers import available_cores, completed, local_pool
+from simulator.workers import completed, default_workers, local_pool
 from simulator.world import World
 
 PIXELS_A_SHARD = {"raster": 12 * 160 * 120, "cycles": 2 * 160 * 120}  # summed over its episodes
@@ -67,7 +67,7 @@ def generate(
         opening = ray_pool(scene_parts(chosen), renderer, workers, ray)
     else:
         require_blender()
-        size = min(workers or available_cores(), len(shards))
+        size = min(workers or default_workers(), len(shards))
         opening = local_pool(scene_parts(chosen), renderer, size)
     with writing(folder, settings, shards) as writer, opening as pool:
         order = Order(chosen, seed, solve_postures(chosen.on_table))  # while Blender starts

@@ -8,6 +8,8 @@ from itertools import islice
 from queue import SimpleQueue
 from typing import Any, Protocol
 
+import psutil
+
 from dataset.errors import NicoError
 from simulator.scene import Part
 from simulator.studio import RendererName, Studio, StudioDiedError
@@ -22,8 +24,10 @@ class Pool(Protocol):
         """Run a function in a free studio, and again in a new one if that one dies."""
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def default_workers() -> int:
+    """One a core, as long as each has a gigabyte of the memory that is free."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(cores or 1, psutil.virtual_memory().available // 10**9))
 
 
 class Worker:

@@ -49,7 +49,8 @@ def test_episodes_are_filtered_played_and_scrubbed(page, small_corpus, tmp_path)
 def test_users_words_stay_text(page, scenario_from, tmp_path):
     word = "</script><img src=x onerror=fail()> [a](b)"
     scenario = scenario_from(
-        f'objects.red.words = "{word}"\nobjects.blue = {{}}\nverbs.push = "push"\nspeeds.fast = "fast"'
+        f'objects.red.words = "{word}"\nobjects.blue = {{}}\n'
+        'verbs.push = "push"\nspeeds.fast = "fast"'
     )
     corpus = Corpus(generate(scenario, tmp_path / "corpus", repeats=1, workers=1).path)
     page.goto(view_corpus(corpus, tmp_path / "page").as_uri())

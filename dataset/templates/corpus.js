@@ -5,6 +5,8 @@ const INKS = ["#3b82c4", "#e58a2b", "#3fa26b", "#d1495b", "#8d6bc7"];
 const $ = (id) => document.getElementById(id);
 const colours = new Map(corpus.colours);
 const searchable = corpus.wordings.map((own) => own.join(" ").toLowerCase());
+/* Every pattern comes once before any comes again, so that a page shows some variety. */
+const order = [...corpus.episodes.keys()].sort((a, b) => corpus.episodes[a].repeat - corpus.episodes[b].repeat);
 const state = { matches: [], page: 0, chosen: null, joints: null, films: [], frame: 0, playing: true };
 
 function element(tag, properties = {}, ...children) {
@@ -29,7 +31,7 @@ function swatch(colour, title = "") {
 function filter() {
   const wanted = [...$("filters").querySelectorAll("select")].filter((select) => select.value);
   const words = $("search").value.toLowerCase().split(/\s+/);
-  state.matches = [...corpus.episodes.keys()].filter((index) => {
+  state.matches = order.filter((index) => {
     const episode = corpus.episodes[index];
     return (
       wanted.every((select) => episode[select.name] === select.value) &&

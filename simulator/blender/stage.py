@@ -27,6 +27,7 @@ class Stage:
         self.scene = bpy.context.scene
         bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.materials])
         self._parts: dict[str, list[Part]] = {}
+        self._looks: dict[str, tuple[bool, int, tuple[float, ...]]] = {}
         for part in parts:
             self._parts.setdefault(part.body, []).append(part)
         self.bodies = {name: self._add(name, _mesh(name, own)) for name, own in self._parts.items()}
@@ -53,11 +54,13 @@ class Stage:
         self.sky.default_value = (light.sky, light.sky, light.sky, 1)
         labels = list(shot.labels or ())
         for name, body in self.bodies.items():
+            label = labels.index(name) + 1 if name in labels else 0
+            look = name not in shot.poses, label, tuple(shot.tints.get(name, ()))
             # Writing a property makes Blender re-evaluate the object, even if nothing changes.
-            _update(body, "hide_render", name not in shot.poses)
-            _update(body, "pass_index", labels.index(name) + 1 if name in labels else 0)
-            for material, part in zip(body.data.materials, self._parts[name], strict=True):
-                _paint(material, shot.tints.get(name, part.srgb))
+            if look != self._looks.get(name):
+                body.hide_render, body.pass_index, tint = self._looks[name] = look
+                for material, part in zip(body.data.materials, self._parts[name], strict=True):
+                    _paint(material, tint or part.srgb)
 
     def pose(self, shot: Shot, frame: int) -> None:
         """Move the bodies to one frame of a shot."""
@@ -110,12 +113,5 @@ def _mesh(name: str, parts: Sequence[Part]) -> Any:
 
 
 def _paint(material: Any, srgb: Colour) -> None:
-    rgba = linear_rgba(srgb)
-    if material.diffuse_color[:] != tuple(np.array(rgba, np.float32).tolist()):
-        material.diffuse_color = rgba
-        material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = rgba
-
-
-def _update(owner: Any, attribute: str, value: object) -> None:
-    if getattr(owner, attribute) != value:
-        setattr(owner, attribute, value)
+    surface = material.node_tree.nodes["Principled BSDF"]
+    material.diffuse_color = surface.inputs["Base Color"].default_value = linear_rgba(srgb)

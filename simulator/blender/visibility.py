@@ -95,5 +95,5 @@ def changed_rectangles(bounds: np.ndarray, moved: np.ndarray, size: tuple[int, i
 
 
 def _points_first(values: np.ndarray) -> np.ndarray:
-    """(..., P, N) as (P, ..., N), since numpy reduces long outer axes far faster than short ones."""
+    """(..., P, N) as (P, ..., N), since numpy reduces an outer axis far faster."""
     return np.ascontiguousarray(np.moveaxis(values, -2, 0))

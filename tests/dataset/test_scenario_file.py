@@ -42,6 +42,7 @@ def test_a_file_as_people_save_it(scenario_from):
         ('templates = ["{verb} greenish {object} {speed}"]', "reads as"),
         ("[camera]\nwidth = 100000", "camera.width.*1024"),
         ('[split]\nkind = "words"', "held_out"),
+        ("", "empty"),
         ("groups = [", "scenario.toml"),
     ],
 )

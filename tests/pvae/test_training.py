@@ -108,7 +108,7 @@ def test_an_exported_corpus_is_imported_and_trained_on(
     assert list(evaluate(run)["describe"]["by_word"]) == ["word 1", "word 2", "word 3"]
     with pytest.raises(NicoError, match="no world"):
         execution.execute(run, "push red fast")
-    with pytest.raises(NicoError, match="no observation.images.eye"):
+    with pytest.raises(NicoError, match=r"no observation\.images\.eye"):
         evaluate(small_run, corpus)
 
 

@@ -131,7 +131,13 @@ def test_meshes_cameras_depth_and_masks(scenario_from, tmp_path, renderer):
         objects.blue.shape = "cylinder"
         verbs.slide = "slide"
         speeds.fast = "fast"
-        camera = {{width = 48, height = 32, both_eyes = {more}, opposite = {more}, depth = true, masks = true}}
+        [camera]
+        width = 48
+        height = 32
+        both_eyes = {more}
+        opposite = {more}
+        depth = true
+        masks = true
     """)
     corpus = Corpus(generate(scenario, tmp_path / "out", repeats=1, renderer=renderer).path)
     assert verify(corpus.location).ok

@@ -93,7 +93,8 @@ def test_an_exported_episode_opens_and_renders_in_blender(nico, small_corpus, tm
     nico(*arguments)
     assert "already exists" in nico(*arguments, status=1).stderr
     code = (
-        "import bpy, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); scene = bpy.context.scene;"
+        "import bpy, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]);"
+        "scene = bpy.context.scene;"
         "scene.frame_set(scene.frame_end); scene.render.filepath = sys.argv[2];"
         "bpy.ops.render.render(write_still=True)"
     )
@@ -109,6 +110,18 @@ def test_a_missing_driver_gives_the_command_that_installs_it(recordings, monkeyp
     shot = shot_of(SCENARIO, recordings[0].start, recordings[0].body_poses())
     with Studio(scene_parts(SCENARIO)) as studio, pytest.raises(NicoError, match="apt-get install"):
         studio.render(shot)
+
+
+def test_a_missing_library_gives_the_command_that_installs_it(tmp_path, monkeypatch):
+    (tmp_path / "bpy.py").write_text(
+        "raise ImportError('libXi.so.6: cannot open shared object file')"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with (
+        Studio([]) as studio,
+        pytest.raises(NicoError, match=r"(?s)libXi.*apt-get install.*libxi6"),
+    ):
+        studio.call(print)
 
 
 def test_poses_become_the_matrices_that_scipy_gives():

@@ -17,6 +17,7 @@ from dataset.columns import ACTION, EYE, OBJECT_POSES, STATE, Column, arrow_sche
 from dataset.errors import NicoError
 from dataset.files import MAX_METADATA_BYTES, DamagedFileError, Files
 from dataset.images import decode_frame
+from dataset.lexicon import Lexicon
 from dataset.manifest import (
     EPISODES,
     FORMAT_VERSION,
@@ -132,6 +133,10 @@ class Corpus(Sequence[Episode]):
     def table(self) -> "pd.DataFrame":
         """The labels, with a row for each episode."""
         return self._labels.to_pandas()
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.manifest.vocabulary, verbatim=self.scenario is None)
 
     @property
     def folds(self) -> list[int]:

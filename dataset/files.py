@@ -16,7 +16,9 @@ class DamagedFileError(NicoError):
     """A file of a corpus is not what the corpus says it is."""
 
     def __init__(self, location: str, path: str, fault: str) -> None:
-        super().__init__(f"{location}/{path} {fault}. Download or generate the corpus again.")
+        super().__init__(
+            f"{location}/{path} {fault}. Download it again, or generate it in a new folder."
+        )
         self.path, self.fault = path, fault
 
 

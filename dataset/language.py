@@ -30,6 +30,7 @@ class Language:
     def __init__(self, scenario: Scenario) -> None:
         self._templates = scenario.templates
         self._words = {slot: scenario.words(slot) for slot in SLOTS}
+        self._check_size()
         self.senses: dict[str, tuple[str, str]] = {}  # normalised phrase: its slot and concept
         for slot, concepts in self._words.items():
             for concept, words in concepts.items():
@@ -86,14 +87,7 @@ class Language:
         return meaning, max(self.wordings(meaning), key=nearness)
 
     def check(self) -> None:
-        """Refuse a language that is too large, or in which a sentence can be read another way."""
-        counts = [[len(words) for words in concepts.values()] for concepts in self._words.values()]
-        most, total = (len(self._templates) * prod(map(of, counts)) for of in (max, sum))
-        if most > MAX_WORDINGS or total > MAX_SENTENCES:
-            raise NicoError(
-                f"the words and templates give up to {most:,} wordings an episode and {total:,} in "
-                f"all; the limits are {MAX_WORDINGS:,} and {MAX_SENTENCES:,}"
-            )
+        """Refuse a language in which a sentence can be read another way."""
         for meaning in self.meanings():
             for wording in self.wordings(meaning):
                 if self.concepts(wording) != meaning._asdict():
@@ -101,6 +95,15 @@ class Language:
                         f"templates: {wording!r} should mean '{meaning}', but it reads as "
                         f"{' | '.join(self.lexicon.cut(wording))}; change one of those words"
                     )
+
+    def _check_size(self) -> None:
+        counts = [[len(words) for words in concepts.values()] for concepts in self._words.values()]
+        most, total = (len(self._templates) * prod(map(of, counts)) for of in (max, sum))
+        if most > MAX_WORDINGS or total > MAX_SENTENCES:
+            raise NicoError(
+                f"the words and templates give up to {most:,} wordings an episode and {total:,} in "
+                f"all; the limits are {MAX_WORDINGS:,} and {MAX_SENTENCES:,}"
+            )
 
     def _learn(self, word: str, slot: str, concept: str) -> None:
         if not normalise(word):

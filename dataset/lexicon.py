@@ -13,10 +13,14 @@ def normalise(text: str) -> str:
 
 
 class Lexicon:
-    """A set of phrases. Where several fit, the longest wins."""
+    """A set of phrases. Where several fit, the longest wins.
 
-    def __init__(self, phrases: Iterable[str]) -> None:
-        self.phrases = sorted({normalise(phrase) for phrase in phrases} - {""})
+    An imported vocabulary is `verbatim`: its letter case and punctuation may tell words apart.
+    """
+
+    def __init__(self, phrases: Iterable[str], verbatim: bool = False) -> None:
+        self._plain = str.strip if verbatim else normalise
+        self.phrases = sorted(set(map(self._plain, phrases)) - {""})
         longest_first = sorted(self.phrases, key=len, reverse=True)
         known = "|".join(map(re.escape, longest_first)) or "(?!)"
         # Some scripts have no spaces, so phrases may touch, but together they must fill the word.
@@ -24,4 +28,4 @@ class Lexicon:
 
     def cut(self, sentence: str) -> tuple[str, ...]:
         """The sentence's phrases in order. An unknown word comes back as it is."""
-        return tuple(self._pattern.findall(normalise(sentence)))
+        return tuple(self._pattern.findall(self._plain(sentence)))

@@ -32,6 +32,7 @@ def built_in_names() -> list[str]:
 def load_scenario(source: str | Path | Scenario = "colours-6") -> Scenario:
     """A scenario from a TOML file, a corpus's `meta/nico.json`, or a built-in's name."""
     if isinstance(source, Scenario):
+        Language(source).check()
         return source
     path = Path(source).expanduser()
     if not path.is_file():

@@ -15,7 +15,6 @@ from dataset.files import DamagedFileError
 from dataset.judge import judge
 from dataset.language import Language
 from dataset.leakage import Trajectories, given_away
-from dataset.lexicon import Lexicon
 from dataset.manifest import EPISODES, INFO, MANIFEST, TASKS
 from dataset.scenario import MAX_STEP_RAD
 
@@ -125,7 +124,7 @@ class _Auditor:
         )
         subsampled = "the trajectory is subsampled from, or into, one in training"
         yield from _by_file("leakage", seen.subsampled(), subsampled)
-        lexicon = Lexicon(self.corpus.manifest.vocabulary)
+        lexicon = self.corpus.lexicon
         for label, (accuracy, chance) in given_away(self.corpus, seen.first_poses, lexicon).items():
             message = (
                 f"the first joint angles predict the label '{label}' in {accuracy:.0%} of test "

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from dataset.columns import STATE
 from dataset.corpus import Corpus
-from dataset.lexicon import Lexicon
 from dataset.nico2blocks import write_layout
 from dataset.stored import require_new
 from pvae.inputs import stream_features
@@ -28,5 +27,5 @@ def export_nico2blocks(corpus: Corpus, run: Run, out: str | Path) -> None:
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".unfinished-") as scratch:
         folder = Path(scratch, "layout")
         folder.mkdir()
-        write_layout(folder, Lexicon(corpus.manifest.vocabulary), run.record.fold, episodes)
+        write_layout(folder, corpus.lexicon, run.record.fold, episodes)
         folder.replace(out)

@@ -21,8 +21,8 @@ POOL_EPISODES = 1500
 class Tokens:
     """Numbers a vocabulary's phrases from 1. Token 0 begins and ends a sentence."""
 
-    def __init__(self, vocabulary: Sequence[str]) -> None:
-        self.lexicon = Lexicon(vocabulary)
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
         self._numbers = {phrase: number for number, phrase in enumerate(self.lexicon.phrases, 1)}
 
     def __len__(self) -> int:

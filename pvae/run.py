@@ -19,7 +19,7 @@ from dataset.columns import EYE, FEATURES, STATE
 from dataset.corpus import Corpus, Episode
 from dataset.errors import NicoError
 from dataset.language import Language
-from dataset.lexicon import normalise
+from dataset.lexicon import Lexicon
 from dataset.manifest import MAX_EPISODE_FRAMES
 from dataset.scenario import Scenario
 from dataset.stored import UNFINISHED, parse
@@ -78,7 +78,7 @@ class Run(nn.Module):
     def __init__(self, record: Record, folder: Path) -> None:
         super().__init__()
         self.record, self.folder = record, folder
-        self.tokens = Tokens(record.vocabulary)
+        self.tokens = Tokens(Lexicon(record.vocabulary, verbatim=record.scenario is None))
         recipe, variational = record.recipe, record.model == "pvae"
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(record.seed)
@@ -169,7 +169,7 @@ class Run(nn.Module):
 
     def spell(self, phrases: tuple[str, ...]) -> str:
         """Phrases as a sentence, with the scenario's own punctuation where it has that sentence."""
-        return self._spellings.get(phrases) or " ".join(self._written.get(p, p) for p in phrases)
+        return self._spellings.get(phrases) or " ".join(phrases)
 
     @torch.no_grad()
     def understand(self, sentences: Sequence[str]) -> Tensor:
@@ -201,7 +201,3 @@ class Run(nn.Module):
             w for meaning in meanings if self.language for w in self.language.wordings(meaning)
         )
         return {self.tokens.lexicon.cut(wording): wording for wording in wordings}
-
-    @cached_property
-    def _written(self) -> dict[str, str]:
-        return {normalise(word): word for word in self.record.vocabulary}

@@ -9,7 +9,6 @@ from dataset.columns import EYE, FEATURES, STATE
 from dataset.console import note
 from dataset.corpus import Corpus
 from dataset.errors import NicoError
-from dataset.lexicon import Lexicon
 from dataset.manifest import MANIFEST
 from dataset.stored import JOB, UNFINISHED, differences, parse, working_in, write_atomically
 from pvae.evaluation import headline
@@ -96,7 +95,6 @@ def newest_corpus() -> Path:
 
 def _record(corpus: Corpus, settings: Settings, folder: Path) -> Record:
     training, _ = corpus.split(settings.fold)
-    lexicon = Lexicon(corpus.manifest.vocabulary)
     sentences = {sentence for episode in training for sentence in episode.descriptions}
     separated = settings.vision == "separated"
     return Record(
@@ -104,7 +102,7 @@ def _record(corpus: Corpus, settings: Settings, folder: Path) -> Record:
         corpus=places_of(corpus, folder),
         scenario=corpus.scenario,
         vocabulary=corpus.manifest.vocabulary,
-        sentence_length=max(len(lexicon.cut(sentence)) for sentence in sentences),
+        sentence_length=max(len(corpus.lexicon.cut(sentence)) for sentence in sentences),
         horizon=max(episode.length for episode in training),
         joints=corpus.columns[STATE].shape[0],
         features=feature_count(separated) if settings.vision else corpus.columns[FEATURES].shape[0],

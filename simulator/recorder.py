@@ -52,10 +52,13 @@ class Delivery:
     toolchain: Toolchain
 
 
-@cache
 def toolchain(renderer: Renderer) -> Toolchain:
-    versions = {"nico-tabletop": VERSION} | {name: version(name) for name in LIBRARIES}
-    return Toolchain(driver=renderer.driver, versions=versions)
+    return Toolchain(driver=renderer.driver, versions=_versions())
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"nico-tabletop": VERSION} | {name: version(name) for name in LIBRARIES}
 
 
 def record_shard(renderer: Renderer, order: Order, shard: Shard) -> Delivery:

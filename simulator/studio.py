@@ -96,11 +96,16 @@ class Studio:
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Run `function(renderer, *arguments)` in the Blender process. It must be importable."""
         assert self._process.stdout
-        self._send((function, arguments))
+        if not self.close.alive:
+            raise StudioDiedError("this Blender process has been closed or interrupted.")
         try:
+            self._send((function, arguments))
             reply = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
             raise self._cause_of_death() from None
+        except KeyboardInterrupt:  # or the next call would be given this one's reply
+            self.close()
+            raise
         if isinstance(reply, Exception):
             raise reply
         return reply

@@ -44,6 +44,12 @@ def test_a_missing_or_ragged_file_is_named(source, tmp_path, text):
     assert not (tmp_path / "out").exists()
 
 
+def test_imported_words_stay_apart_however_alike(source, tmp_path):
+    (source / "vocabulary.txt").write_text("#\nA\na\n-\n")
+    corpus = import_corpus(source, tmp_path / "out")
+    assert list(map(corpus.lexicon.cut, corpus[0].descriptions)) == [("A", "-"), ("a", "-")]
+
+
 def test_the_published_corpus_keeps_its_split(published_corpus):
     train, test = published_corpus.split(0)
     assert (len(train), len(test), published_corpus.folds) == (648, 216, [0])

@@ -80,7 +80,11 @@ def scenario_columns(scenario: Scenario, joints: Sequence[str]) -> dict[str, Col
         columns[colour] = Column(dtype="image", shape=(*size, 3), names=axes, unit="8-bit sRGB")
         if cameras.depth:
             columns[depth] = Column(
-                dtype="image", shape=(*size, 1), names=axes, info={"is_depth_map": True}, unit="m"
+                dtype="image",
+                shape=(*size, 1),
+                names=axes,
+                info={"is_depth_map": True, "depth_unit": "m"},
+                unit="m",
             )
         if cameras.masks:
             unit = "row by row: 1 + an object's place from the left, or 0"

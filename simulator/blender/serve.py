@@ -48,8 +48,11 @@ def main() -> None:
         serve(cycles.PathTracer(stage.Stage(parts), scratch, threads))
     else:
         raster.run_engine(stage.Stage(parts), serve)
-    os._exit(1)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Exception:
+        traceback.print_exc()
+    os._exit(1)  # an orderly exit would abort on the thread that reads the pipe, and hide the cause

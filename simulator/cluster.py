@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -55,8 +56,11 @@ def ray_pool(
         yield RayPool(ray, parts, renderer, workers or _cores(ray))
         return
     try:
+        host, _, port = address.removeprefix("ray://").rpartition(":")
+        if port.isdigit():  # Ray would keep trying a wrong address for many minutes
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise NicoError(f"can't join a Ray cluster at {address}: {error}") from None
     try:
         yield RayPool(ray, parts, renderer, workers or _cores(ray))

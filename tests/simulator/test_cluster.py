@@ -1,6 +1,7 @@
 """Ray, on loopback."""
 
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -48,6 +49,15 @@ def test_a_cluster_that_loses_a_node_gives_the_same_bytes(
         command, env=environment, text=True, timeout=300
     )
     assert shard_bytes(tmp_path / "out") == shard_bytes(small_corpus.location)
+
+
+def test_an_address_with_no_cluster_is_refused(nico, tmp_path):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        refused = nico("generate", "--ray", address, "--out", tmp_path / "out", status=1)
+    assert f"can't join a Ray cluster at {address}" in refused.stderr
+    assert not (tmp_path / "out").exists()
 
 
 def test_ray_local_stays_on_loopback(cli, small_scenario, small_corpus, shard_bytes, tmp_path):

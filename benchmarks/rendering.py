@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from statistics import median
 from typing import Any
 
@@ -52,15 +51,15 @@ def mujoco_s(shots: Sequence[Shot]) -> float:
 
 def cycles(shots: Sequence[Shot]) -> dict[str, tuple[float, float]]:
     """Seconds a frame on all cores, and PSNR against 1,024 samples, for stock Cycles and ours."""
-    clips = [_frames(shot, slice(30, 40)) for shot in shots[1::4]]
+    clips = [shot.cut(slice(30, 40)) for shot in shots[1::4]]
     with Studio(PARTS, "cycles") as studio:
         studio.call(_configure, 1024, False)
-        truth = np.stack([studio.render(_frames(clip, slice(-1, None))).rgb[0] for clip in clips])
+        truth = np.stack([studio.render(clip.cut(slice(-1, None))).rgb[0] for clip in clips])
         studio.call(_configure, 16, True)
         stock_s, stock = studio.call(_timed, clips)
     studios = [Studio(PARTS, "cycles") for _ in range(default_workers())]  # as `generate` runs them
     with ThreadPoolExecutor(len(studios)) as threads:
-        list(threads.map(lambda studio: studio.render(_frames(clips[0], slice(1))), studios))
+        list(threads.map(lambda studio: studio.render(clips[0].cut(slice(1))), studios))
         results = list(threads.map(lambda studio: studio.call(_timed, clips), studios))
     for studio in studios:
         studio.close()
@@ -84,10 +83,6 @@ def _configure(renderer: Any, samples: int, denoised: bool) -> None:
         scene.cycles.property_unset(name)
     scene.cycles.samples, scene.cycles.use_denoising = samples, denoised
     scene.cycles.use_adaptive_sampling = denoised
-
-
-def _frames(shot: Shot, frames: slice) -> Shot:
-    return replace(shot, poses={b: p[frames] if p.ndim == 3 else p for b, p in shot.poses.items()})
 
 
 def _psnr(images: np.ndarray, truth: np.ndarray) -> float:

@@ -21,6 +21,7 @@ class Lexicon:
     def __init__(self, phrases: Iterable[str], verbatim: bool = False) -> None:
         self._plain = str.strip if verbatim else normalise
         self.phrases = sorted(set(map(self._plain, phrases)) - {""})
+        self._numbers = {phrase: number for number, phrase in enumerate(self.phrases, 1)}
         longest_first = sorted(self.phrases, key=len, reverse=True)
         known = "|".join(map(re.escape, longest_first)) or "(?!)"
         # Some scripts have no spaces, so phrases may touch, but together they must fill the word.
@@ -29,3 +30,9 @@ class Lexicon:
     def cut(self, sentence: str) -> tuple[str, ...]:
         """The sentence's phrases in order. An unknown word comes back as it is."""
         return tuple(self._pattern.findall(self._plain(sentence)))
+
+    def number(self, sentences: Iterable[str]) -> list[list[int]]:
+        """Rows of one length: 0, each phrase's place counted from 1, and 0 to the end."""
+        rows = [[self._numbers[phrase] for phrase in self.cut(sentence)] for sentence in sentences]
+        longest = max(map(len, rows))
+        return [[0, *row, *[0] * (1 + longest - len(row))] for row in rows]

@@ -57,14 +57,10 @@ def write_layout(
     episodes: Iterable[tuple[Episode, np.ndarray, np.ndarray]],
 ) -> None:
     """Write episodes, each with its joints (T, J) and visual features (T, F), as text."""
-    tokens = {phrase: number for number, phrase in enumerate(lexicon.phrases, 1)}
-    words = [BOUNDARY, *(phrase.replace(" ", "-") for phrase in tokens)]
+    words = [BOUNDARY, *(phrase.replace(" ", "-") for phrase in lexicon.phrases)]
     (folder / "vocabulary.txt").write_text("\n".join(words) + "\n", encoding="utf-8")
     for episode, joints, features in episodes:
-        sentences = [[tokens[p] for p in lexicon.cut(text)] for text in episode.descriptions]
-        longest = max(map(len, sentences))
-        padded = [[0, *sentence, *[0] * (1 + longest - len(sentence))] for sentence in sentences]
-        one_hot = np.eye(len(words))[np.ravel(padded)]
+        one_hot = np.eye(len(words))[np.ravel(lexicon.number(episode.descriptions))]
         split = "test" if episode.fold == fold else "train"
         for kind, table in zip(KINDS, (joints, features, one_hot), strict=True):
             day = folder / "target" / f"{kind}_{split}" / f"{episode.repeat:06d}"

@@ -86,9 +86,8 @@ def differences(old: BaseModel, new: BaseModel) -> list[str]:
     for key in type(new).model_fields:
         was, now = getattr(old, key), getattr(new, key)
         if isinstance(was, BaseModel) or isinstance(now, BaseModel):
-            if to_json(was) != to_json(
-                now
-            ):  # unlike ==, this minds the order of a scenario's objects
+            # Unlike ==, this minds the order of a scenario's objects.
+            if to_json(was) != to_json(now):
                 found.append(f"another {key}")
         elif was != now:
             found.append(f"{key} {was}, not {now}")

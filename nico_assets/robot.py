@@ -99,6 +99,14 @@ def turn(axis: np.ndarray, angle_rad: np.ndarray | float) -> np.ndarray:
     return np.eye(4) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
 
 
+def pose_from(position_m: np.ndarray, rpy_rad: np.ndarray) -> np.ndarray:
+    """A pose (4, 4) from a position (3,) and roll, pitch and yaw (3,), as URDF defines them."""
+    roll, pitch, yaw = map(turn, np.eye(3), rpy_rad)
+    pose = yaw @ pitch @ roll
+    pose[:3, 3] = position_m
+    return pose
+
+
 @cache
 def load_robot() -> Robot:
     """Read NICO's URDF."""
@@ -147,10 +155,7 @@ def _joint(element: ET.Element) -> Joint:
 
 
 def _origin(element: ET.Element) -> np.ndarray:
-    roll, pitch, yaw = map(turn, np.eye(3), _numbers(element, "origin", "rpy"))
-    pose = yaw @ pitch @ roll
-    pose[:3, 3] = _numbers(element, "origin", "xyz")
-    return pose
+    return pose_from(_numbers(element, "origin", "xyz"), _numbers(element, "origin", "rpy"))
 
 
 def _text(element: ET.Element, path: str, attribute: str) -> str:

@@ -23,22 +23,17 @@ class Tokens:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._numbers = {phrase: number for number, phrase in enumerate(self.lexicon.phrases, 1)}
 
     def __len__(self) -> int:
-        return len(self._numbers) + 1
+        return len(self.lexicon.phrases) + 1
 
     def encode(self, sentences: Sequence[str]) -> Tensor:
         """(B, N), padded with 0."""
         try:
-            rows = [
-                [self._numbers[p] for p in self.lexicon.cut(sentence)] for sentence in sentences
-            ]
+            return torch.tensor(self.lexicon.number(sentences))
         except KeyError as error:
-            known = ", ".join(self._numbers)
+            known = ", ".join(self.lexicon.phrases)
             raise NicoError(f"the model doesn't know the word {error}; it knows {known}.") from None
-        longest = max(map(len, rows))
-        return torch.tensor([[0, *row, *[0] * (1 + longest - len(row))] for row in rows])
 
     def decode(self, tokens: Tensor) -> list[tuple[str, ...]]:
         """The phrases of tokens (B, N) up to the first 0. One that never ends gets an ellipsis."""

@@ -66,7 +66,7 @@ def train(
         write_atomically(folder / JOB, settings.model_dump_json().encode())
         run, curves = Run(_record(corpus, settings, folder), folder).to(where), {}
         if run.vision and vision_from:
-            _borrow_vision(run, vision_from)
+            _borrow_vision(run, settings, vision_from)
             curves["vision"] = vision_from.record.curves["vision"]
         elif run.vision:
             curves["vision"] = fit_vision(run, training, scratch / "vision.safetensors")
@@ -109,9 +109,10 @@ def _record(corpus: Corpus, settings: Settings, folder: Path) -> Record:
     )
 
 
-def _borrow_vision(run: Run, lender: Run) -> None:
-    own = Settings(**{key: getattr(run.record, key) for key in Settings.model_fields})
-    if changes := differences(lender.record, own.model_copy(update={"model": lender.record.model})):
+def _borrow_vision(run: Run, settings: Settings, lender: Run) -> None:
+    if changes := differences(
+        lender.record, settings.model_copy(update={"model": lender.record.model})
+    ):
         raise NicoError(f"the CAE of {lender.folder} was learnt with {'; '.join(changes)}.")
     assert run.vision and lender.vision
     run.vision.load_state_dict(lender.vision.state_dict())

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import ImageColor
 
 from dataset.scenario import Scenario
-from nico_assets.robot import ARM_JOINTS, EYE_FIELD_OF_VIEW_RAD, SEATED_RAD, load_robot, turn
+from nico_assets.robot import ARM_JOINTS, EYE_FIELD_OF_VIEW_RAD, SEATED_RAD, load_robot, pose_from
 from simulator.scene import Camera, Part, Shot, box_part, look_at, robot_parts
 from simulator.tabletop import TABLE_HEIGHT_M, TABLE_M, TABLE_SRGB, Start, make_shape
 
@@ -41,10 +41,7 @@ def camera_for(scenario: Scenario, start: Start, name: str) -> Camera:
     """One of `EYES` or `ONLOOKERS`, as the episode's draw has placed it."""
     pose, view_rad = (_eye(name), EYE_FIELD_OF_VIEW_RAD) if name in EYES else ONLOOKERS[name]
     if name != "outside":
-        roll, pitch, yaw = map(turn, np.eye(3), start.camera_turn_rad)
-        nudge = yaw @ pitch @ roll
-        nudge[:3, 3] = start.camera_shift_m
-        pose = pose @ nudge
+        pose = pose @ pose_from(start.camera_shift_m, start.camera_turn_rad)
     return Camera(pose, view_rad, scenario.camera.width, scenario.camera.height)
 
 

@@ -17,12 +17,9 @@ EVERY = 2  # frames to a picture
 def animation(world: World, recording: Recording, file_format: str = "GIF") -> bytes:
     """A looping GIF or WEBP."""
     assert world.render
-    poses = {
-        body: pose[::EVERY] if pose.ndim == 3 else pose
-        for body, pose in recording.body_poses().items()
-    }
-    eye = shot_of(world.scenario, recording.start, poses)
-    outside = shot_of(world.scenario, recording.start, poses, "outside")
+    poses, every = recording.body_poses(), slice(None, None, EVERY)
+    eye = shot_of(world.scenario, recording.start, poses).cut(every)
+    outside = shot_of(world.scenario, recording.start, poses, "outside").cut(every)
     outside = replace(outside, camera=replace(outside.camera, width=HEIGHT * 4 // 3, height=HEIGHT))
     size = eye.camera.width * HEIGHT // eye.camera.height, HEIGHT
     seen = [

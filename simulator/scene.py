@@ -68,8 +68,13 @@ class Shot:
         """The shot cut into runs of frames small enough to hold in memory."""
         step = max(1, max_pixels // (self.camera.width * self.camera.height))
         for first in range(0, self.length, step):
-            cut = {b: p[first : first + step] if p.ndim == 3 else p for b, p in self.poses.items()}
-            yield replace(self, poses=cut)
+            yield self.cut(slice(first, first + step))
+
+    def cut(self, frames: slice) -> "Shot":
+        poses = {
+            body: pose[frames] if pose.ndim == 3 else pose for body, pose in self.poses.items()
+        }
+        return replace(self, poses=poses)
 
     def pose(self, body: str, frame: int) -> np.ndarray:
         pose = self.poses[body]
@@ -83,6 +88,11 @@ class Footage:
     rgb: np.ndarray  # (T, H, W, 3) uint8
     depth_m: np.ndarray | None = None  # (T, H, W) float32
     masks: np.ndarray | None = None  # (T, H, W) uint8
+
+    @classmethod
+    def with_labels(cls, rgb: np.ndarray, labelled: np.ndarray) -> "Footage":
+        """From a float pass (T, H, W, 4) that has depth in red and the label in green."""
+        return cls(rgb, labelled[..., 0], labelled[..., 1].round().astype(np.uint8))
 
 
 def robot_parts() -> list[Part]:

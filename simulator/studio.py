@@ -59,9 +59,7 @@ def require_blender() -> None:
 class Studio:
     """Renders shots of a scene. It starts in the background, and ends with its owner."""
 
-    def __init__(
-        self, parts: Sequence[Part], renderer: RendererName = "raster", threads: int = 1
-    ) -> None:
+    def __init__(self, parts: Sequence[Part], renderer: RendererName = "raster") -> None:
         require_blender()
         self._scratch = Path(tempfile.mkdtemp(prefix="nico-"))
         environment = {key: value for key, value in os.environ.items() if key != "OCIO"} | {
@@ -82,7 +80,7 @@ class Studio:
                 start_new_session=True,  # Ctrl-C is for the owner to handle
             )
         self.close = weakref.finalize(self, _stop, self._process, self._scratch, os.getpid())
-        self._send((parts, renderer, threads))
+        self._send((parts, renderer))
 
     def __enter__(self) -> Self:
         return self

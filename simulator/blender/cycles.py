@@ -19,10 +19,10 @@ class PathTracer:
 
     driver = "Cycles on the CPU"
 
-    def __init__(self, stage: Stage, scratch: Path, threads: int) -> None:
+    def __init__(self, stage: Stage, scratch: Path) -> None:
         self.stage, self._scratch = stage, scratch
         self._label_material = _label_material()
-        stage.scene.render.threads_mode, stage.scene.render.threads = "FIXED", threads
+        stage.scene.render.threads_mode, stage.scene.render.threads = "FIXED", 1  # a studio a core
         stage.scene.render.use_persistent_data = True
         for key, value in TUNED.items():
             setattr(stage.scene.cycles, key, value)
@@ -44,7 +44,7 @@ class PathTracer:
         layer.material_override = None
         for key, value in usual.items():
             setattr(scene.cycles, key, value)
-        return Footage(rgb, labelled[..., 0], labelled[..., 1].round().astype(np.uint8))
+        return Footage.with_labels(rgb, labelled)
 
     def _frames(self, shot: Shot, read: Any) -> np.ndarray:
         frames = []

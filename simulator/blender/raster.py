@@ -119,7 +119,7 @@ class Rasteriser:
                     labelled[frame] = labels.read()
         if labelled is None:
             return Footage(rgba[..., :3])
-        return Footage(rgba[..., :3], labelled[..., 0], labelled[..., 1].round().astype(np.uint8))
+        return Footage.with_labels(rgba[..., :3], labelled)
 
     def _make_batch(self, bodies: tuple[int, ...]) -> Any:
         return make_batch(self._corners[np.isin(self._corners[:, 3], bodies)]) if bodies else None

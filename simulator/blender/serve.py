@@ -43,9 +43,9 @@ def main() -> None:
     threading.Thread(target=listen, daemon=True).start()
     from simulator.blender import cycles, raster, stage
 
-    parts, renderer, threads = pickle.loads(requests.get())
+    parts, renderer = pickle.loads(requests.get())
     if renderer == "cycles":
-        serve(cycles.PathTracer(stage.Stage(parts), scratch, threads))
+        serve(cycles.PathTracer(stage.Stage(parts), scratch))
     else:
         raster.run_engine(stage.Stage(parts), serve)
 

@@ -3,6 +3,7 @@
 import io
 import struct
 
+import deflate
 import numpy as np
 from isal import isal_zlib
 from PIL import Image
@@ -20,8 +21,9 @@ def encode_frames(frames: np.ndarray) -> list[bytes]:
     pixels = rows[:, :, 1:].reshape(frames.shape)
     for channel in range(3):  # much faster than one copy, when the source has an alpha channel
         pixels[..., channel] = frames[..., channel]
+    # ISA-L compresses faster than libdeflate, but now and then gives one frame other bytes.
     head, tail = _png_head(height, width), _chunk(b"IEND", b"")
-    return [head + _chunk(b"IDAT", isal_zlib.compress(frame.data, 2)) + tail for frame in rows]
+    return [head + _chunk(b"IDAT", deflate.zlib_compress(frame.data, 1)) + tail for frame in rows]
 
 
 def decode_frame(data: bytes, shape: tuple[int, ...]) -> np.ndarray:
@@ -44,7 +46,7 @@ def _png_head(height: int, width: int) -> bytes:
     return PNG_SIGNATURE + _chunk(b"IHDR", struct.pack(">2I5B", width, height, 8, 2, 0, 0, 0))
 
 
-def _chunk(kind: bytes, body: bytes) -> bytes:
+def _chunk(kind: bytes, body: bytes | bytearray) -> bytes:
     return (
         struct.pack(">I", len(body)) + kind + body + struct.pack(">I", isal_zlib.crc32(kind + body))
     )

@@ -28,7 +28,7 @@ from simulator.filming import shot_of, with_noise
 from simulator.studio import Renderer
 from simulator.world import Recording, World
 
-LIBRARIES = ("bpy", "ikpy", "isal", "mujoco", "numpy", "pillow", "pyarrow", "scipy")
+LIBRARIES = ("bpy", "deflate", "ikpy", "mujoco", "numpy", "pillow", "pyarrow", "scipy")
 _world: World | None = None  # a studio serves one scenario, and keeps its compiled physics
 
 

@@ -92,6 +92,12 @@ def test_a_write_that_fails_loses_nothing(nico, arguments, small_corpus, shard_b
     assert shard_bytes(tmp_path / "out") == shard_bytes(small_corpus.location)
 
 
+def test_noisy_frames_have_the_same_bytes_whatever_the_workers(shard_bytes, tmp_path):
+    """It takes thousands of such frames to catch a compressor that only sometimes varies."""
+    one, two = (generate("randomised", tmp_path / f"{n}", repeats=1, workers=n) for n in (1, 2))
+    assert shard_bytes(one.path) == shard_bytes(two.path)
+
+
 def test_a_job_that_cannot_fit_is_refused(small_scenario, tmp_path, monkeypatch):
     usage = shutil.disk_usage(tmp_path)._replace(free=1_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)

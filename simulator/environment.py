@@ -14,6 +14,7 @@ from dataset.scenario_file import load_scenario
 from dataset.splits import fold_labels
 from simulator.filming import scene_parts
 from simulator.kinematics import LIMITS_RAD
+from simulator.sentence_space import Sentences
 from simulator.studio import RendererName, Studio
 from simulator.world import World
 
@@ -51,9 +52,7 @@ class TabletopEnv(gymnasium.Env[Seen, np.ndarray]):
         self.observation_space = spaces.Dict(
             image=spaces.Box(0, 255, (scenario.camera.height, scenario.camera.width, 3), np.uint8),
             joints=spaces.Box(low - 0.5, high + 0.5),  # noise and contact can carry them past
-            instruction=spaces.Text(
-                max(map(len, sentences)), charset="".join(sorted(set("".join(sentences))))
-            ),
+            instruction=Sentences(sentences),
         )
 
     def reset(self, *, seed: int | None = None, options: Seen | None = None) -> tuple[Seen, Seen]:
@@ -81,7 +80,7 @@ class TabletopEnv(gymnasium.Env[Seen, np.ndarray]):
 
     def _observe(self) -> Seen:
         seen = self._world.observe(self._instruction, len(self._poses))
-        self._image = seen.image
+        self._image = seen.image.copy()
         joints = seen.joints_rad.astype(np.float32)
         return {"image": seen.image, "joints": joints, "instruction": seen.instruction}
 

@@ -10,7 +10,8 @@ from dataset.errors import NicoError
 from dataset.lexicon import Lexicon, normalise
 from dataset.scenario import SLOTS, Scenario, choices
 
-FILLERS = ("the", "a", "an", "please", "cube", "block", "cylinder", "prism", "object", "one")
+FILLERS = ("the", "a", "an", "please", "object", "one")
+SHAPE_NOUNS = {"cube": "cube", "block": "cube", "cylinder": "cylinder", "prism": "prism"}
 MAX_WORDINGS = 4096
 MAX_SENTENCES = 500_000
 
@@ -39,7 +40,10 @@ class Language:
         literals = (part[0] for template in self._templates for part in Formatter().parse(template))
         frame = [word for literal in literals for word in normalise(literal).split()]
         self.lexicon = Lexicon([*self.senses, *frame])
-        self._typed = Lexicon([*self.lexicon.phrases, *FILLERS])
+        self._typed = Lexicon([*self.lexicon.phrases, *FILLERS, *SHAPE_NOUNS])
+        self._shapes = {
+            name: "mesh" if thing.mesh else thing.shape for name, thing in scenario.objects.items()
+        }
 
     def meanings(self) -> list[Meaning]:
         return [Meaning(*concepts) for concepts in product(*self._words.values())]
@@ -60,7 +64,10 @@ class Language:
         return {slot: self.senses[found[0]][1] for slot, found in named.items() if len(found) == 1}
 
     def understand(self, typed: str) -> tuple[Meaning, str]:
-        """The meaning of a sentence as people type it, and the nearest wording of the scenario."""
+        """The meaning of a sentence as people type it, and the nearest wording of the scenario.
+
+        The wording has all that was typed, except for fillers and the object's true shape.
+        """
         phrases = self._typed.cut(typed)
         for phrase in phrases:
             if phrase not in self._typed.phrases:
@@ -75,16 +82,27 @@ class Language:
                 )
         meaning = Meaning(*(self.senses[named[slot][0]][1] for slot in SLOTS))
 
-        def nearness(wording: str) -> tuple[int, bool]:
-            own = self.lexicon.cut(wording)
-            in_order = [p for p in own if p in self.senses] == [
-                p for p in phrases if p in self.senses
-            ]
-            return 2 * sum(
-                p in self.senses for p in set(own) & set(phrases)
-            ) + in_order, own == phrases
+        wordings = {wording: self._typed.cut(wording) for wording in self.wordings(meaning)}
+        self._check_shape(meaning.object, set(phrases).difference(*wordings.values()))
+        asides = self._asides(phrases, meaning.object)
+        faithful = [
+            wording
+            for wording, own in wordings.items()
+            if asides <= self._asides(own, meaning.object)
+        ]
+        if not faithful:
+            words = " … ".join(" ".join(words) for _, words, _ in sorted(asides))
+            raise NicoError(
+                f"no template has {words!r} in that place, and leaving it out may change the "
+                f"meaning. The templates are: {'; '.join(self._templates)}"
+            )
 
-        return meaning, max(self.wordings(meaning), key=nearness)
+        def nearness(wording: str) -> tuple[int, bool]:
+            own = wordings[wording]
+            said, worded = ([p for p in some if p in self.senses] for some in (phrases, own))
+            return 2 * len(set(said) & set(worded)) + (said == worded), own == phrases
+
+        return meaning, max(faithful, key=nearness)
 
     def check(self) -> None:
         """Refuse a language in which a sentence can be read another way."""
@@ -95,6 +113,34 @@ class Language:
                         f"templates: {wording!r} should mean '{meaning}', but it reads as "
                         f"{' | '.join(self.lexicon.cut(wording))}; change one of those words"
                     )
+
+    def _check_shape(self, name: str, added: set[str]) -> None:
+        """Refuse a noun, added to the scenario's own words, that is not the object's shape."""
+        for noun in sorted(added & SHAPE_NOUNS.keys() - self.senses.keys()):
+            if SHAPE_NOUNS[noun] != self._shapes[name]:
+                raise NicoError(
+                    f"{name} is a {self._shapes[name]}, and the sentence says {noun!r}."
+                )
+
+    def _asides(self, phrases: tuple[str, ...], name: str) -> set[tuple[str, tuple[str, ...], str]]:
+        """Each run of words that fills no slot, with the slots before and after it.
+
+        Such a run is known to be harmless only whole and in its place: "do not hesitate to push"
+        says nothing of "do not push".
+        """
+        true_nouns = [noun for noun, shape in SHAPE_NOUNS.items() if shape == self._shapes[name]]
+        slots, runs = [""], [list[str]()]
+        for phrase in phrases:
+            if phrase in self.senses:
+                slots.append(self.senses[phrase][0])
+                runs.append([])
+            elif phrase not in (*FILLERS, *true_nouns):
+                runs[-1].append(phrase)
+        return {
+            (before, tuple(run), after)
+            for before, run, after in zip(slots, runs, [*slots[1:], ""], strict=True)
+            if run
+        }
 
     def _check_size(self) -> None:
         counts = [[len(words) for words in concepts.values()] for concepts in self._words.values()]

@@ -75,3 +75,52 @@ def test_scripts_without_spaces(scenario_from):
         Meaning("pull", "red", "fast"),
         "请快速把深红方块拉近。",
     )
+
+
+@pytest.mark.parametrize("typed", ["push the red cylinder slowly", "push red cube prism fast"])
+def test_a_shape_that_the_object_lacks_is_not_dropped(typed):
+    with pytest.raises(NicoError, match="red is a cube, and the sentence says"):
+        PAPER.understand(typed)
+
+
+@pytest.fixture
+def wordy(scenario_from):
+    return Language(
+        scenario_from("""
+            templates = [
+                "could you {verb} the {object} {speed}, but not too far",
+                "do not hesitate to {verb} the {object} {speed}",
+            ]
+            objects.mug = {colour = "white", shape = "cylinder"}
+            objects.red = {}
+        """)
+    )
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "could you not slide the mug slowly",
+        "do not slide the mug slowly",
+        "slide the mug, but not slowly",
+        "but not too far slide the mug slowly",
+    ],
+)
+def test_a_templates_words_count_only_as_the_template_has_them(wordy, typed):
+    with pytest.raises(NicoError, match=r"not.*may change the meaning"):
+        wordy.understand(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "wording"),
+    [
+        (
+            "Could you please slide the mug slowly?",
+            "could you slide the mug slowly, but not too far",
+        ),
+        ("do not hesitate to pull a red cube fast", "do not hesitate to pull the red fast"),
+        ("fast push mug cylinder", "could you push the mug fast, but not too far"),
+    ],
+)
+def test_parts_of_a_template_may_be_left_out(wordy, typed, wording):
+    assert wordy.understand(typed)[1] == wording

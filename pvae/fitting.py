@@ -1,10 +1,11 @@
 """The optimisation loop, which can be killed and taken up again with the same result."""
 
+import hashlib
 import json
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -115,16 +116,29 @@ def _save(path: Path, module: nn.Module, optimiser: torch.optim.Optimizer, curve
     tensors = {f"module/{name}": value for name, value in module.state_dict().items()}
     for number, state in optimiser.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": value for name, value in state.items()}
-    write_atomically(path, tensor_bytes(tensors, {"curve": json.dumps(curve)}))
+    metadata = {"curve": json.dumps(curve), "sha256": _digest(tensors)}
+    write_atomically(path, tensor_bytes(tensors, metadata))
+
+
+def _digest(tensors: dict[str, Tensor]) -> str:
+    return hashlib.sha256(tensor_bytes(tensors)).hexdigest()
+
+
+def _read(path: Path) -> tuple[dict[str, Tensor], Curve]:
+    with suppress(safetensors.SafetensorError), safetensors.safe_open(path, "pt") as file:
+        metadata = file.metadata() or {}
+        tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 (it is no dict)
+        if metadata.get("sha256") == _digest(tensors):
+            return tensors, json.loads(metadata["curve"])
+    raise NicoError(f"{path} is damaged; delete it, and run the same command again.")
 
 
 def _restore(path: Path, module: nn.Module, optimiser: torch.optim.Optimizer) -> Curve:
     groups: dict[str, dict[str, Tensor]] = {}
-    with safetensors.safe_open(path, "pt") as file:
-        curve = json.loads(file.metadata()["curve"])
-        for key in file.keys():  # noqa: SIM118 (it is no dict)
-            group, name = key.split("/")
-            groups.setdefault(group, {})[name] = file.get_tensor(key)
+    tensors, curve = _read(path)
+    for key, tensor in tensors.items():
+        group, name = key.split("/")
+        groups.setdefault(group, {})[name] = tensor
     module.load_state_dict(groups.pop("module"))
     # Fused Adam needs each moment laid out in memory as its parameter is.
     state = {

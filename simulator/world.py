@@ -14,6 +14,7 @@ from simulator.scene import Footage, Shot
 from simulator.tabletop import Start, draw_start
 
 MAX_PLACEMENTS = 100
+MAX_TARGET_RAD = 4 * np.pi  # a noisy policy may overshoot a limit, but not by whole turns
 
 
 @dataclass
@@ -78,11 +79,21 @@ class World:
         sensed_rad = joints_rad + self._noise.normal(0, vary.joint_noise_rad, 5)
         return Observation(instruction, frame, sensed_rad, look)
 
-    def step(self, action: np.ndarray) -> None:
-        targets_rad = np.asarray(action, float)
+    def step(self, action: np.ndarray) -> np.ndarray:
+        """Command the joints for a frame. Gives the targets, in an array that no policy holds."""
+        try:
+            targets_rad = np.array(action, float)
+        except (TypeError, ValueError, RuntimeError):
+            targets_rad = np.empty(0)
         if targets_rad.shape != (5,) or not np.isfinite(targets_rad).all():
             raise NicoError(f"an action is five finite joint angles in radians, not {action!r}.")
+        if np.abs(targets_rad).max() > MAX_TARGET_RAD:
+            raise NicoError(
+                f"an action is in radians, and {targets_rad.round(1).tolist()} look like degrees; "
+                "convert them with numpy.radians."
+            )
         self.physics.step(targets_rad)
+        return targets_rad
 
     def _fault_in_start(self) -> str | None:
         start, camera = self.start, camera_for(self.scenario, self.start, "eye")
@@ -111,10 +122,9 @@ def rollout(
     rows, collided = [], False
     for frame in range(frames):
         observation = world.observe(instruction, frame)
-        action = policy(observation)
         physics = world.physics
-        rows.append((physics.joints_rad, observation.joints_rad, action, physics.object_poses))
-        world.step(action)
+        before = physics.joints_rad, observation.joints_rad.copy(), physics.object_poses
+        rows.append((*before, world.step(policy(observation))))
         collided = collided or physics.collided
-    joints, sensed, actions, poses = map(np.array, zip(*rows, strict=True))
+    joints, sensed, poses, actions = map(np.array, zip(*rows, strict=True))
     return Recording(world.start, joints, sensed, actions, poses, collided)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from math import ceil
@@ -29,8 +28,9 @@ from pvae.paired import Actions, Paired
 from pvae.recipes import Frozen, ModelName, Recipe, Size, VisionName
 from pvae.recurrent import Latent
 from pvae.vision import Vision
+from pvae.whereabouts import find_corpus
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD, WEIGHTS, METRICS = "run.json", "model.safetensors", "metrics.json"
 BATCH = 256
 
@@ -38,7 +38,7 @@ BATCH = 256
 class Settings(Frozen):
     """What was asked for. Two runs of one command have equal settings."""
 
-    corpus_sha256: str
+    corpus_sha256: str = Field(pattern="^[0-9a-f]{64}$")
     fold: int
     model: ModelName
     vision: VisionName | None  # None where the corpus has features of its own
@@ -50,7 +50,7 @@ class Record(Settings):
     """All that is known of a run but its weights."""
 
     format_version: int = FORMAT_VERSION
-    corpus: list[str]  # where to look for it: relative to the run, then in full
+    corpus: list[str] = Field(min_length=1)  # where to look for it, from the run's folder
     scenario: Scenario | None
     vocabulary: list[str] = Field(max_length=100_000)
     sentence_length: Size
@@ -58,18 +58,7 @@ class Record(Settings):
     joints: Size
     features: int = Field(ge=1, le=100_000)
     curves: dict[str, Curve] = Field(default_factory=dict)
-
-
-def fingerprint(corpus: Corpus) -> str:
-    files = sorted((path, record.sha256) for path, record in corpus.manifest.files.items())
-    return hashlib.sha256(repr(files).encode()).hexdigest()
-
-
-def places_of(corpus: Corpus, run_folder: Path) -> list[str]:
-    if corpus.files.remote:
-        return [corpus.location]
-    full = Path(corpus.location).resolve()
-    return [os.path.relpath(full, run_folder.resolve()), str(full)]
+    weights_sha256: str | None = None  # version 1 has none
 
 
 class Run(nn.Module):
@@ -81,7 +70,7 @@ class Run(nn.Module):
         self.tokens = Tokens(Lexicon(record.vocabulary, verbatim=record.scenario is None))
         recipe, variational = record.recipe, record.model == "pvae"
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(record.seed)
+            torch.default_generator.manual_seed(record.seed)  # torch.manual_seed seeds GPUs too
             self.vision = (
                 Vision(recipe.vision, record.vision == "separated") if record.vision else None
             )
@@ -100,31 +89,34 @@ class Run(nn.Module):
         record = parse(Record, (folder / RECORD).read_bytes(), folder / RECORD, FORMAT_VERSION)
         run = cls(record, folder)
         try:
-            run.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
-        except (safetensors.SafetensorError, RuntimeError, OSError) as error:
-            cause = str(error).splitlines()[0]
-            raise NicoError(f"{folder / WEIGHTS} is missing or damaged ({cause}).") from None
+            run._load_weights((folder / WEIGHTS).read_bytes())
+        except (safetensors.SafetensorError, RuntimeError, OSError, ValueError) as error:
+            raise _damaged(folder / WEIGHTS, error) from None
         return run
+
+    def _load_weights(self, data: bytes) -> None:
+        if self.record.weights_sha256 not in (None, hashlib.sha256(data).hexdigest()):
+            raise ValueError(f"its SHA-256 is not the one in {RECORD}")
+        self.load_state_dict(safetensors.torch.load(data))
+        # All that can be checked without a hash: layers start at random, and none learns to be 0.
+        for name, weights in self.named_parameters():
+            if not weights.any() or not weights.isfinite().all():
+                raise ValueError(f"{name} is all zeros, or not finite")
 
     @property
     def metrics(self) -> dict[str, Any]:
         """The evaluation that training ended with."""
-        return json.loads((self.folder / METRICS).read_bytes())
+        try:
+            stored = json.loads((self.folder / METRICS).read_bytes())
+            return {key: stored[key] for key in ("describe", "nrmse", "execute")} | stored
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise _damaged(self.folder / METRICS, error) from None
 
     def open_corpus(self, location: str | Path | Corpus | None = None) -> Corpus:
         """The corpus at a location, or else the one that the run was trained on."""
-        if location is not None:
-            return location if isinstance(location, Corpus) else Corpus(location)
-        for place in self.record.corpus:
-            # A run may come from a stranger, so it never makes us fetch a URL unasked.
-            if (self.folder / place).is_dir():
-                corpus = Corpus(os.path.normpath(self.folder.resolve() / place))
-                if fingerprint(corpus) == self.record.corpus_sha256:
-                    return corpus
-        raise NicoError(
-            f"the corpus of {self.folder} is not on this disk as it was "
-            f"({self.record.corpus[-1]}); name it with --corpus."
-        )
+        if location is None:
+            return find_corpus(self.folder, self.record.corpus, self.record.corpus_sha256)
+        return location if isinstance(location, Corpus) else Corpus(location)
 
     def require_readable(self, corpus: Corpus) -> None:
         record = self.record
@@ -201,3 +193,8 @@ class Run(nn.Module):
             w for meaning in meanings if self.language for w in self.language.wordings(meaning)
         )
         return {self.tokens.lexicon.cut(wording): wording for wording in wordings}
+
+
+def _damaged(path: Path, error: Exception) -> NicoError:
+    cause = str(error).splitlines()[0]
+    return NicoError(f"{path} is missing or damaged ({cause}). Copy the run again, or train anew.")

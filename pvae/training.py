@@ -15,8 +15,9 @@ from pvae.evaluation import headline
 from pvae.fitting import pick_device, tensor_bytes, threads_for
 from pvae.learning import fit_paired, fit_vision
 from pvae.recipes import ModelName, Recipe, RecipeName, VisionName, named_recipes
-from pvae.run import METRICS, RECORD, WEIGHTS, Record, Run, Settings, fingerprint, places_of
+from pvae.run import FORMAT_VERSION, METRICS, RECORD, WEIGHTS, Record, Run, Settings
 from pvae.vision import feature_count
+from pvae.whereabouts import fingerprint, public_place, remember
 
 
 def train(
@@ -56,6 +57,7 @@ def train(
             f"{folder} holds a run made with {'; '.join(changes)}. Choose another --out, or remove "
             "that folder."
         )
+    remember(corpus)
     if (folder / RECORD).is_file():
         shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
         note(f"{folder} is already trained.")
@@ -72,9 +74,12 @@ def train(
             curves["vision"] = fit_vision(run, training, scratch / "vision.safetensors")
         actions = run.actions(training)
         curves["paired"] = fit_paired(run, training, actions, scratch / "paired.safetensors")
-        run.cpu().record = run.record.model_copy(update={"curves": curves})
+        weights = tensor_bytes(run.cpu().state_dict())
+        run.record = run.record.model_copy(
+            update={"curves": curves, "weights_sha256": hashlib.sha256(weights).hexdigest()}
+        )
         for name, data in {
-            WEIGHTS: tensor_bytes(run.state_dict()),
+            WEIGHTS: weights,
             METRICS: json.dumps(headline(run, corpus, actions), indent=1).encode(),
             RECORD: run.record.model_dump_json().encode(),  # last: it marks the run whole
         }.items():
@@ -99,7 +104,7 @@ def _record(corpus: Corpus, settings: Settings, folder: Path) -> Record:
     separated = settings.vision == "separated"
     return Record(
         **dict(settings),
-        corpus=places_of(corpus, folder),
+        corpus=[public_place(corpus, folder)],
         scenario=corpus.scenario,
         vocabulary=corpus.manifest.vocabulary,
         sentence_length=max(len(corpus.lexicon.cut(sentence)) for sentence in sentences),
@@ -121,7 +126,8 @@ def _borrow_vision(run: Run, settings: Settings, lender: Run) -> None:
 def _other_settings(folder: Path, settings: Settings) -> list[str]:
     for name, kind in ((RECORD, Record), (JOB, Settings)):
         if (folder / name).is_file():
-            return differences(parse(kind, (folder / name).read_bytes(), folder / name), settings)
+            stored = parse(kind, (folder / name).read_bytes(), folder / name, FORMAT_VERSION)
+            return differences(stored, settings)
     return []
 
 

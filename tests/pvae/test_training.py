@@ -78,8 +78,8 @@ def test_a_moved_run_still_describes_and_executes(small_run, small_corpus, tmp_p
     here, there = (execution.execute(r, "push red fast", ["red", "blue"]) for r in (run, small_run))
     np.testing.assert_array_equal(here.recording.actions_rad, there.recording.actions_rad)
     record = run.folder / "run.json"
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 2}))
-    with pytest.raises(NicoError, match="format version 2"):
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 3}))
+    with pytest.raises(NicoError, match="format version 3"):
         Run.load(run.folder)
 
 
@@ -131,3 +131,20 @@ def test_auto_prefers_an_accelerator(monkeypatch):
         fitting.pick_device("abacus")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert fitting.pick_device().type == "cuda"
+
+
+def test_a_truncated_or_zeroed_checkpoint_is_named(
+    small_corpus, brief_recipe, tmp_path, monkeypatch
+):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "fit_paired", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        train(small_corpus, tmp_path, recipe=brief_recipe)
+    checkpoint = tmp_path / ".unfinished/vision.safetensors"
+    whole = checkpoint.read_bytes()
+    for damaged in (whole[:-1000], whole[:-1000] + bytes(1000)):
+        checkpoint.write_bytes(damaged)
+        with pytest.raises(NicoError, match=r"vision\.safetensors is damaged; delete it"):
+            train(small_corpus, tmp_path, recipe=brief_recipe)

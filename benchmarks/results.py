@@ -108,7 +108,8 @@ def _on_frames(run: Run, renderer: Any) -> tuple[float, float]:
             seen = torch.cat([run.see(frame) for frame in rgb])
             own[: len(seen)], own[len(seen) :] = seen, seen[-1]
     actions = Actions(recorded.joints, features, recorded.commands, recorded.lengths)
-    return accuracy(Marker(run, episodes).describe(actions)), executed(run, renderer)["success"]
+    carried_out = executed(run, episodes, renderer=renderer)["success"]
+    return accuracy(Marker(run, episodes).describe(actions)), carried_out
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dataset.corpus import Episode
+from dataset.columns import STATE
+from dataset.corpus import Corpus, Episode
 from dataset.lexicon import Lexicon
 
 STRIDES = (2, 3, 4, 5)
@@ -33,6 +34,23 @@ class Trajectories:
                 self.thinned[_digest(rounded[offset::stride])].append(episode)
         self.first_poses[episode.index] = joints[0].tolist()
 
+    def leaked(self) -> dict[str, list[Episode]]:
+        """Each way in which a trajectory can leak, in words, with the test episodes that do."""
+        distinct = f"{len(self.first_poses)} episodes hold {len(self.whole)} distinct trajectories"
+        return {
+            f"the trajectory is shared with training ({distinct})": self.shared(),
+            "the trajectory is subsampled from, or into, one in training": self.subsampled(),
+        }
+
+    def giveaways(self, corpus: Corpus, fold: int | None = None) -> list[str]:
+        """`given_away`, in words."""
+        found = given_away(corpus, self.first_poses, corpus.lexicon, fold)
+        return [
+            f"the first joint angles predict the label '{label}' in {accuracy:.0%} of test "
+            f"episodes, where chance is {chance:.0%}"
+            for label, (accuracy, chance) in found.items()
+        ]
+
     def shared(self) -> list[Episode]:
         """Test episodes whose trajectory is also in their training set."""
         return [e for same in self.whole.values() for e in _across_folds(same, same)]
@@ -46,17 +64,34 @@ class Trajectories:
         return list(found.values())
 
 
+def leaks_of_fold(corpus: Corpus, fold: int) -> list[str]:
+    """How a fold's test episodes are given away, in words. Only the joints are read."""
+    seen = Trajectories()
+    for episode, cells in corpus.stream(corpus, [STATE]):
+        seen.add(episode, cells[STATE].reshape(episode.length, -1))
+    found = [
+        f"in {count} test episodes, {how}"
+        for how, episodes in seen.leaked().items()
+        if (count := sum(episode.fold == fold for episode in episodes))
+    ]
+    return found + seen.giveaways(corpus, fold)
+
+
 def given_away(
-    episodes: Sequence[Episode], first_poses: dict[int, list[float]], lexicon: Lexicon
+    episodes: Sequence[Episode],
+    first_poses: dict[int, list[float]],
+    lexicon: Lexicon,
+    fold: int | None = None,
 ) -> dict[str, tuple[float, float]]:
     """Labels that the first joint angles predict, each with its accuracy and that of chance.
 
-    The nearest training poses vote on each test episode of the first fold.
+    The nearest training poses vote on each test episode of a fold, by default the first.
     """
     from scipy.spatial import KDTree
 
     known = [episode for episode in episodes if episode.index in first_poses]
-    fold = min((episode.fold for episode in known if episode.fold >= 0), default=None)
+    if fold is None:
+        fold = min((episode.fold for episode in known if episode.fold >= 0), default=None)
     sides = [[e for e in known if (e.fold == fold) == tested] for tested in (False, True)]
     train, test = (side[:: 1 + len(side) // MAX_PROBES] for side in sides)
     if len(train) < NEIGHBOURS or not test:

@@ -6,13 +6,15 @@ from typing import Any
 
 from dataset.corpus import Corpus, Episode
 from dataset.errors import NicoError
+from dataset.leakage import leaks_of_fold
 from dataset.splits import fold_labels
 from dataset.stored import require_new, write_atomically
 from pvae.execution import executed
 from pvae.fitting import threads_for
 from pvae.measures import Description, Marker, accuracy, accuracy_by_word, joint_errors
 from pvae.paired import Actions
-from pvae.run import Run, fingerprint
+from pvae.run import Run
+from pvae.whereabouts import fingerprint
 
 EVALUATION = "evaluation.json"
 
@@ -24,7 +26,7 @@ def headline(run: Run, corpus: Corpus, training_actions: Actions) -> dict[str, A
     metrics["describe"]["train_accuracy"] = accuracy(
         Marker(run, training).describe(training_actions)
     )
-    return metrics | {"execute": executed(run, corpus.manifest.renderer or "raster")}
+    return metrics | {"execute": executed(run, test)}
 
 
 def evaluate(
@@ -46,13 +48,12 @@ def evaluate(
     if out and not (folder / EVALUATION).is_file():
         require_new(folder)
     test = _held_out_episodes(run, corpus)
-    renderer = corpus.manifest.renderer or "raster"
     with threads_for(run.record.recipe):
         actions = run.actions(test)
         metrics, descriptions = _measure(run, test, actions)
         plots = draw_plots(run, descriptions, actions)
-        metrics["execute"] = executed(run, renderer, True, folder if replays else None)
-    metrics |= {"folder": str(folder), "plots": list(plots)}
+        metrics["execute"] = executed(run, test, controls=True, replays=folder if replays else None)
+    metrics["plots"] = list(plots)
     sentences = [
         {
             "episode": d.episode.index,
@@ -65,7 +66,7 @@ def evaluate(
     text = json.dumps(metrics | {"sentences": sentences}, indent=1)
     for name, data in {EVALUATION: text.encode(), **plots}.items():
         write_atomically(folder / name, data)
-    return metrics
+    return metrics | {"folder": str(folder)}  # not stored, since evaluations are shared
 
 
 def figures(metrics: dict[str, Any]) -> dict[str, str]:
@@ -74,6 +75,9 @@ def figures(metrics: dict[str, Any]) -> dict[str, str]:
     rows = {
         "Described, held out": "{test_accuracy:.2%} of {test_episodes} episodes".format(**describe)
     }
+    if metrics.get("leaks"):
+        rows["Described, held out"] += ", but the corpus leaks, so this may be mere recall"
+        rows["Leaks"] = "; ".join(metrics["leaks"])
     if "train_accuracy" in describe:
         rows["Described, training"] = f"{describe['train_accuracy']:.2%}"
     rows["Described, by word"] = ", ".join(
@@ -116,7 +120,9 @@ def _measure(
         "by_word": accuracy_by_word(descriptions),
         **marker.one_to_many(actions),
     }
-    return {"describe": describe, "nrmse": joint_errors(run, test, actions)}, descriptions
+    leaks = leaks_of_fold(test[0].corpus, run.record.fold)
+    errors = joint_errors(run, test, actions)
+    return {"describe": describe, "nrmse": errors, "leaks": leaks}, descriptions
 
 
 def _held_out_episodes(run: Run, corpus: Corpus) -> list[Episode]:

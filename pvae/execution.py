@@ -1,7 +1,6 @@
 """Carrying out sentences in the simulator. No other module of this package imports it."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import numpy as np
 import torch
 
+from dataset.corpus import Episode
 from dataset.errors import NicoError
-from dataset.language import Language, Meaning
+from dataset.language import Language
 from dataset.lexicon import normalise
 from dataset.patterns import Pattern
 from dataset.scenario import choices
@@ -75,7 +75,8 @@ def execute(
             raise NicoError(f"{out} must end in .gif.")
         require_new(Path(out))
     pattern = Pattern(names, names.index(meaning.object), meaning.verb, meaning.speed)
-    with _world_of(run) as world:
+    assert run.record.scenario
+    with open_world(run.record.scenario) as world:
         trial = attempt(world, ModelPolicy(run), pattern, wording, rng, tested=False)
         if out is not None:
             write_atomically(Path(out), animation(world, trial.recording))
@@ -83,24 +84,35 @@ def execute(
 
 
 def executed(
-    run: Run, renderer: RendererName = "raster", controls: bool = False, replays: Path | None = None
+    run: Run,
+    episodes: Sequence[Episode],
+    *,
+    renderer: RendererName | None = None,
+    controls: bool = False,
+    replays: Path | None = None,
 ) -> dict[str, Any]:
-    """The score on held-out patterns, or why there is none."""
-    if not run.record.scenario:
+    """The score on the patterns of held-out episodes, or why there is none.
+
+    The trials have the world, the wordings and the seed of the episodes' corpus.
+    """
+    manifest = episodes[0].corpus.manifest
+    if not run.record.scenario or not manifest.scenario:
         return {"skipped": "the corpus did not come from the simulator"}
     if not blender_installed():
         return {"skipped": "the simulator (bpy) is not installed"}
-    policy, fold = ModelPolicy(run), run.record.fold
-    with _world_of(run, renderer) as world:
-        score = score_in(world, policy, fold, TRIALS)
-        result = score.summary()
+    by_pattern = {episode.pattern: episode.label for episode in episodes}
+    labels = [by_pattern[number] for number in sorted(by_pattern)]
+    policy, seed = ModelPolicy(run), manifest.seed or 0
+    with open_world(manifest.scenario, renderer or manifest.renderer or "raster") as world:
+        score = score_in(world, policy, labels, TRIALS, seed)
+        result = score.summary() | {"seed": seed}
         if controls:
             cheats = {
                 "wrong_sentence": _misinformed(policy, _language(run)),
                 "standing_still": _stand,
             }
             for name, cheat in cheats.items():
-                result[name] = score_in(world, cheat, fold, CONTROL_TRIALS).success
+                result[name] = score_in(world, cheat, labels, CONTROL_TRIALS, seed).success
         if replays:
             result["replays"] = _save_replays(world, score, replays)
     return result
@@ -134,7 +146,7 @@ def _misinformed(policy: Policy, language: Language) -> Policy:
     def act(seen: Observation) -> np.ndarray:
         if seen.frame > 0:
             return policy(seen)
-        meant = Meaning(**language.concepts(seen.instruction))
+        meant = language.concepts(seen.instruction).values()
         other = min(language.meanings(), key=lambda meaning: len(set(meaning) & set(meant)))
         return policy(replace(seen, instruction=language.wordings(other)[0]))
 
@@ -147,11 +159,6 @@ def _language(run: Run) -> Language:
             f"{run.folder} learnt from an imported corpus, which has no world to act in."
         )
     return run.language
-
-
-def _world_of(run: Run, renderer: RendererName = "raster") -> AbstractContextManager[World]:
-    assert run.record.scenario
-    return open_world(run.record.scenario, renderer)
 
 
 def _table(
@@ -180,4 +187,10 @@ def _table(
         )
     if target not in names:
         raise NicoError(f"{target} is not on the table; the sentence may name {choices(names)}.")
+    if not any(set(names) <= set(group) for group in scenario.groups):
+        raise NicoError(
+            f"the model never saw {choices(names)} on one table, and may take one for another. "
+            f"Choose from one group: {'; '.join(map(choices, scenario.groups[:20]))}. Or train on "
+            "a scenario with a group that has them all."
+        )
     return names

@@ -4,22 +4,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil, sqrt
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dataset.console import progress
+from dataset.errors import NicoError
 from dataset.judge import Verdict, judge
 from dataset.patterns import Pattern
 from dataset.scenario import Scenario
 from dataset.scenario_file import load_scenario
-from dataset.splits import fold_labels
+from dataset.splits import Label, fold_labels
 from simulator.filming import scene_parts
 from simulator.studio import RendererName, Studio
 from simulator.world import Policy, Recording, World, rollout
 
 TRIALS = 200
+# The last number of a trial's seed. It keeps these draws apart, and apart from any corpus's.
+DEVELOPMENT_STREAM, REPORTED_STREAM = 2, 4
 
 
 @dataclass(frozen=True)
@@ -114,17 +118,28 @@ def attempt(
     return Trial(pattern, instruction, recording, judge(recording.object_poses))
 
 
-def score_in(world: World, policy: Policy, fold: int, trials: int = TRIALS, seed: int = 0) -> Score:
-    labels = fold_labels(world.scenario, fold)[1]
+def score_in(
+    world: World,
+    policy: Policy,
+    labels: Sequence[Label],
+    trials: int = TRIALS,
+    seed: int = 0,
+    development: bool = False,
+) -> Score:
+    """Try each label's pattern equally often, on fresh positions."""
+    for name, value, least in (("trials", trials, 1), ("seed", seed, 0)):
+        if not isinstance(value, Integral) or value < least:
+            raise NicoError(f"{name} must be a whole number of {least} or more, not {value!r}.")
     rounds, results = ceil(trials / len(labels)), []
+    stream = DEVELOPMENT_STREAM if development else REPORTED_STREAM
     with progress("Carrying out sentences", rounds * len(labels)) as advance:
         for round_number in range(rounds):
             for label in labels:
                 assert label.action
-                # The last number keeps these draws apart from those of any corpus.
-                rng = np.random.default_rng([seed, label.pattern, round_number, 2])
+                rng = np.random.default_rng([seed, label.pattern, round_number, stream])
                 instruction = label.descriptions[rng.integers(len(label.descriptions))]
-                results.append(attempt(world, policy, label.action, instruction, rng, tested=True))
+                tested = label.fold == 0
+                results.append(attempt(world, policy, label.action, instruction, rng, tested))
                 advance(1)
     return Score(results)
 
@@ -137,7 +152,13 @@ def score(
     trials: int = TRIALS,
     seed: int = 0,
     renderer: RendererName = "raster",
+    development: bool = False,
 ) -> Score:
-    """Try every pattern that a fold holds out equally often, `trials` times or more in all."""
-    with open_world(load_scenario(scenario), renderer) as world:
-        return score_in(world, policy, fold, trials, seed)
+    """Try every pattern that a fold holds out equally often, `trials` times or more in all.
+
+    Tune a policy with `development`. Those trials are never the reported ones, whatever the seed.
+    """
+    scenario = load_scenario(scenario)
+    labels = fold_labels(scenario, fold)[1]
+    with open_world(scenario, renderer) as world:
+        return score_in(world, policy, labels, trials, seed, development)

@@ -5,9 +5,11 @@ from gymnasium.utils.env_checker import check_env
 from scipy.stats import binomtest
 
 from dataset.errors import NicoError
+from dataset.scenario_file import load_scenario
 from simulator.environment import TabletopEnv
 from simulator.expert import plan_motion, solve_postures
 from simulator.scoring import Score, score
+from simulator.world import World, rollout
 
 NAME = "simulator.environment:NicoTabletop-v0"
 
@@ -26,6 +28,9 @@ def test_vectors_are_seeded(mode):
     envs.close()
     assert first["instruction"] == again["instruction"] == other["instruction"][::-1]
     assert stepped["instruction"] == other["instruction"]
+    with gymnasium.make(NAME) as env:
+        alone = tuple(env.reset(seed=seed)[0]["instruction"] for seed in (1, 2))
+    assert first["instruction"] == alone and len(set(alone)) == 2
     np.testing.assert_array_equal(first["image"], other["image"][::-1])
     assert (first["image"][0] != first["image"][1]).any()
 
@@ -60,3 +65,49 @@ def test_the_interval_is_wilsons(wins):
     trials = [type("Trial", (), {"success": number < wins}) for number in range(20)]
     expected = binomtest(wins, 20).proportion_ci(method="wilson")
     assert Score(trials).interval == pytest.approx(tuple(expected), abs=1e-6)
+
+
+def test_a_policy_may_reuse_its_buffer_and_write_into_what_it_is_given():
+    world, buffer = World(load_scenario("colours-3")), np.zeros(5)
+    start = world.reset(("red", "blue"), np.random.default_rng(0), tested=False)
+
+    def policy(seen):
+        buffer[:] = start.joints_rad + 0.01 * seen.frame
+        seen.joints_rad[:] = 0
+        return buffer
+
+    recording = rollout(world, policy, frames=3)
+    np.testing.assert_allclose(
+        recording.actions_rad - start.joints_rad, [[0] * 5, [0.01] * 5, [0.02] * 5]
+    )
+    np.testing.assert_array_equal(recording.sensed_rad, recording.joints_rad)
+
+
+@pytest.mark.parametrize(
+    ("policy", "options", "message"),
+    [
+        (lambda seen: np.degrees(seen.joints_rad), {}, "look like degrees"),
+        (lambda seen: "push", {}, "five finite"),
+        (lambda seen: seen.joints_rad, {"trials": 0}, "trials must be"),
+        (lambda seen: seen.joints_rad, {"seed": -1}, "seed must be"),
+    ],
+)
+def test_nonsense_is_refused_and_not_scored(policy, options, message):
+    with pytest.raises(NicoError, match=message):
+        score(policy, "colours-3", **{"trials": 1} | options)
+
+
+def test_development_trials_are_never_the_reported_ones(small_scenario):
+    places = [
+        trial.recording.start.positions_m.tobytes()
+        for development in (False, True)
+        for seed in (0, 1)
+        for trial in score(
+            lambda seen: seen.joints_rad,
+            small_scenario,
+            trials=1,
+            seed=seed,
+            development=development,
+        ).trials
+    ]
+    assert len(set(places)) == len(places) == 24

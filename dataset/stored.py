@@ -2,8 +2,9 @@
 
 import json
 import os
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,43 +19,83 @@ UNFINISHED = ".unfinished"
 JOB = f"{UNFINISHED}/job.json"
 
 
+@contextmanager
+def writing_to(path: object, remedy: str = "Put that right, and try again.") -> Iterator[None]:
+    """A write inside that the system refuses, as on a full disk, becomes an error with the path."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:  # a library's, such as a decompressor's
+            raise
+        raise NicoError(f"can't write {path}: {error.strerror}. {remedy}") from None
+
+
+@contextmanager
+def temporary_files() -> Iterator[None]:
+    """`writing_to`, for the system's folder of temporary files."""
+    remedy = "Make room there, or set TMPDIR to another folder."
+    with writing_to("a temporary file", remedy):
+        folder = tempfile.gettempdir()  # which tries a write, and lists the folders that failed
+    with writing_to(f"a temporary file in {folder}", remedy):
+        yield
+
+
 def write_atomically(path: Path, data: bytes, scratch: Path | None = None) -> None:
     """Write by way of a temporary file, in `scratch` or beside the path."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     temporary = (scratch or path.parent) / f".{path.name}.part"
-    try:
-        with temporary.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        temporary.unlink(missing_ok=True)
-        raise NicoError(
-            f"can't write {path}: {error.strerror}. Finished work is kept: put that right, and "
-            "run the same command again."
-        ) from None
+    with writing_to(path, "Finished work is kept: put that right, and run the same command again."):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with temporary.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(path)
+        except OSError:
+            with suppress(OSError):
+                temporary.unlink()
+            raise
+
+
+def is_litter(path: Path) -> bool:
+    """Whether it is one of the files that macOS leaves in folders and archives."""
+    return path.name == ".DS_Store" or path.name.startswith("._")
+
+
+def contents(folder: Path) -> list[Path]:
+    """What people and programs have put in a folder, if there is one."""
+    return [entry for entry in folder.iterdir() if not is_litter(entry)] if folder.is_dir() else []
 
 
 def require_new(path: Path) -> None:
     """Refuse a path that holds anything."""
-    if path.is_file() or (path.is_dir() and any(path.iterdir())):
+    if path.is_file() or contents(path):
         raise NicoError(f"{path} already exists; remove it, or choose another --out.")
 
 
 @contextmanager
 def working_in(folder: Path) -> Iterator[Path]:
     """Lock a folder that is empty or holds an unfinished job, and give its scratch folder."""
-    scratch = folder / UNFINISHED
-    foreign = folder.exists() and not (folder / JOB).exists()
-    if foreign and (folder.is_file() or any(entry != scratch for entry in folder.iterdir())):
+    others = [entry for entry in contents(folder) if entry.name != UNFINISHED]
+    if folder.is_file() or (others and not (folder / JOB).exists()):
         raise NicoError(f"{folder} holds other files; choose an empty or new folder with --out.")
-    scratch.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(scratch / "lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise NicoError(f"another process is writing to {folder}; wait for it to end.") from None
+    with locked(folder) as scratch:
+        yield scratch
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[Path]:
+    """Keep other processes from writing to a folder, and give its scratch folder."""
+    scratch = folder / UNFINISHED
+    with writing_to(folder):
+        scratch.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(scratch / "lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise NicoError(
+                f"another process is writing to {folder}; wait for it to end."
+            ) from None
     try:
         yield scratch
     finally:

@@ -14,6 +14,7 @@ from torch.utils.data import Dataset
 from dataset.corpus import Corpus, Episode
 from dataset.errors import NicoError
 from dataset.images import decode_frame
+from dataset.stored import temporary_files
 
 Side = Literal["train", "test"]
 
@@ -57,7 +58,10 @@ class Frames(Dataset[dict[str, Any]]):
         )
         self._tasks = {episode.index: episode.task for episode in episodes}
         sizes = [np.zeros(1, np.int64)]
-        with tempfile.NamedTemporaryFile(prefix="nico-frames-", delete=False) as file:
+        with (
+            temporary_files(),
+            tempfile.NamedTemporaryFile(prefix="nico-frames-", delete=False) as file,
+        ):
             self._path = file.name
             weakref.finalize(self, _remove, Path(file.name), os.getpid())
             for episode, cells in corpus.stream(episodes, list(corpus.columns)):

@@ -11,6 +11,7 @@ import yaml
 
 from dataset.columns import EYE, Columns
 from dataset.images import decode_frame
+from dataset.licences import licence_header
 from dataset.manifest import Manifest
 from dataset.pictures import contact_sheet, key_frames, png_bytes
 from dataset.shards import Shard
@@ -35,7 +36,7 @@ def card_files(
             rows.append([decode_frame(frame, columns[EYE].shape) for frame in frames])
         files[SAMPLES] = png_bytes(contact_sheet(rows))
     header = {
-        **({"license": manifest.licence} if manifest.licence else {}),
+        **licence_header(manifest.licence),
         "task_categories": ["robotics"],
         "tags": ["LeRobot", "nico-tabletop"],
         "configs": [

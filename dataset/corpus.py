@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
-from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
-from dataset.columns import ACTION, EYE, OBJECT_POSES, STATE, Column, arrow_schema
+from dataset.columns import ACTION, EYE, OBJECT_POSES, STATE, Column
 from dataset.errors import NicoError
 from dataset.files import MAX_METADATA_BYTES, DamagedFileError, Files
 from dataset.images import decode_frame
@@ -28,6 +27,7 @@ from dataset.manifest import (
     Manifest,
 )
 from dataset.patterns import Pattern
+from dataset.reading import ShardReader, statistics_names
 from dataset.scenario import choices
 from dataset.splits import Label
 from dataset.stored import UNFINISHED, parse
@@ -35,7 +35,6 @@ from dataset.stored import UNFINISHED, parse
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_EPISODE_BYTES = 2_000_000_000
 MAX_METADATA_VALUES = 100_000_000
 LABELS = ("episode_index", "length", "descriptions", "tasks", "fold", "pattern", "repeat")
 PLACES = ("data/chunk_index", "data/file_index", "dataset_from_index", "dataset_to_index")
@@ -105,7 +104,7 @@ class Episode:
 
 
 class Corpus(Sequence[Episode]):
-    """A finished corpus, at a path or an fsspec URL."""
+    """A finished corpus, at a path or an fsspec URL. `location` holds no credentials."""
 
     def __init__(self, location: str | Path) -> None:
         self.files = Files(location)
@@ -132,7 +131,8 @@ class Corpus(Sequence[Episode]):
     @property
     def table(self) -> "pd.DataFrame":
         """The labels, with a row for each episode."""
-        return self._labels.to_pandas()
+        labels = [name for name in self._labels.column_names if not name.startswith("stats/")]
+        return self._labels.select(labels).to_pandas()
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -151,18 +151,12 @@ class Corpus(Sequence[Episode]):
     def stream(
         self, episodes: Sequence[Episode], columns: Sequence[str]
     ) -> Iterator[tuple[Episode, dict[str, np.ndarray]]]:
-        """Each episode with some of its columns, images as files. A shard is opened once."""
+        """Each episode with some of its columns, images as files. What is read is checked."""
         for column in set(columns) - self.columns.keys():
             raise NicoError(f"{self.location} has no {column}; it has {choices(self.columns)}.")
         for path, neighbours in groupby(episodes, lambda episode: episode.path):
-            with self.files.open(path) as file:
-                shard = pq.ParquetFile(file)
-                if not shard.schema_arrow.equals(self._schema):
-                    raise self.files.damaged(path, f"has other columns than {INFO} declares")
-                for episode in neighbours:
-                    self._check_size(episode, shard.metadata.row_group(episode.row_group))
-                    table = shard.read_row_group(episode.row_group, columns, use_threads=False)
-                    yield episode, {name: _cells(table[name].combine_chunks()) for name in columns}
+            own = list(neighbours)
+            yield from zip(own, self._reader.read(path, own, columns), strict=True)
 
     def decode(self, episode: Episode, column: str, cells: np.ndarray) -> np.ndarray:
         """Cells from `stream` as numbers."""
@@ -178,6 +172,10 @@ class Corpus(Sequence[Episode]):
         """Refuse a corpus with a missing, truncated or altered file."""
         for path, record in self.manifest.files.items():
             self.files.check(path, record)
+
+    def require_present(self) -> None:
+        """Refuse a corpus with a file that is missing or of another size. No shard is read."""
+        self.files.check_sizes(self.manifest.files)
 
     def read_metadata(self, path: str) -> bytes:
         if path not in self.manifest.files:
@@ -198,12 +196,13 @@ class Corpus(Sequence[Episode]):
             raise self.files.damaged(path, f"can't be read ({error})") from None
 
     @cached_property
-    def _schema(self) -> pa.Schema:
-        return arrow_schema(self.columns)
+    def _reader(self) -> ShardReader:
+        return ShardReader(self.files, self.manifest, self.columns, self._episodes, self._labels)
 
     @cached_property
     def _labels(self) -> pa.Table:
-        return self.read_table(EPISODES, [*LABELS, *PLACES, *Pattern._fields])
+        statistics = statistics_names(self.columns) if self.files.remote else []
+        return self.read_table(EPISODES, [*LABELS, *PLACES, *Pattern._fields, *statistics])
 
     @cached_property
     def _episodes(self) -> list[Episode]:
@@ -242,15 +241,6 @@ class Corpus(Sequence[Episode]):
             yield Episode(self, index, length, *labels, chunk, path, group, frame)
             frame += length
 
-    def _check_size(self, episode: Episode, group: pq.RowGroupMetaData) -> None:
-        values = sum(group.column(i).num_values for i in range(group.num_columns))
-        numbers = sum(2 if c.dtype == "image" else c.shape[0] for c in self.columns.values())
-        decoded = episode.length * sum(prod(column.shape) for column in self.columns.values())
-        if group.num_rows != episode.length or values != numbers * episode.length:
-            raise self.files.damaged(episode.path, f"has episode {episode.index} at another size")
-        if max(group.total_byte_size, decoded) > MAX_EPISODE_BYTES:
-            raise self.files.damaged(episode.path, "declares an absurd size")
-
     def _manifest_text(self) -> bytes:
         try:
             return self.files.read(MANIFEST)
@@ -265,11 +255,3 @@ class Corpus(Sequence[Episode]):
 
     def _name(self, path: str) -> str:
         return f"{self.location}/{path}"
-
-
-def _cells(array: pa.Array) -> np.ndarray:
-    if pa.types.is_struct(array.type):
-        return np.array(array.field("bytes").to_pylist(), dtype=object)
-    if pa.types.is_fixed_size_list(array.type):
-        return _cells(array.flatten()).reshape(len(array), -1)
-    return np.from_dlpack(array).copy()

@@ -78,7 +78,12 @@ def encode_shard(columns: Columns, shard: Shard, recordings: Iterable[Frames]) -
     }
     scalars = [name for name, column in columns.items() if column.shape == (1,)]
     with pq.ParquetWriter(
-        sink, schema, compression=codecs, use_dictionary=False, write_statistics=scalars
+        sink,
+        schema,
+        compression=codecs,
+        use_dictionary=False,
+        write_statistics=scalars,
+        write_page_checksum=True,  # for readers of a part, who can't hash the file
     ) as writer:
         for episode, recorded in zip(shard.episodes, recordings, strict=True):
             place = episode.episode_index, episode.first_frame, episode.task_index
@@ -95,6 +100,10 @@ def _array(column: Column, values: Any) -> pa.Array:
     if column.dtype == "image":
         cells = [pa.array(values, pa.binary()), pa.nulls(len(values), pa.string())]
         return pa.StructArray.from_arrays(cells, fields=list(column.arrow_type))
+    if column.dtype == "uint8":
+        # Masks. Parquet's writer takes ten times a chunk's memory, so a chunk is one frame.
+        frames = (pa.array(np.asarray(mask, np.uint8).ravel()) for mask in values)
+        return pa.chunked_array(pa.FixedSizeListArray.from_arrays(f, len(f)) for f in frames)
     flat = pa.array(np.asarray(values, column.dtype).ravel())
     return (
         flat if column.shape == (1,) else pa.FixedSizeListArray.from_arrays(flat, column.shape[0])

@@ -8,6 +8,8 @@ from dataset.scenario import choices
 
 
 def summarise(corpus: Corpus) -> dict[str, Any]:
+    """A corpus that lacks any of its bytes is refused."""
+    corpus.require_present()
     manifest, scenario = corpus.manifest, corpus.scenario
     tested = Counter(episode.fold for episode in corpus)
     return {

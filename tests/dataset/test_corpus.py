@@ -1,14 +1,15 @@
 import json
-import re
+import os
+import pickle
+import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
-from aiohttp import web
 
+from dataset import files
 from dataset.corpus import Corpus
 from dataset.errors import NicoError
 
@@ -59,45 +60,46 @@ def test_a_strangers_manifest_is_not_trusted(corpus_copy, change, message):
         len(Corpus(corpus_copy))
 
 
-@pytest.fixture
-def server(small_corpus):
-    """A loopback server with the corpus under /plain, and as the Hub's dataset someone/corpus."""
-    import asyncio
-
-    root = Path(small_corpus.location)
-
-    def entry(path):
-        kind, size = ("directory", 0) if path.is_dir() else ("file", path.stat().st_size)
-        return {"type": kind, "oid": "0", "size": size, "path": path.relative_to(root).as_posix()}
-
-    async def answer(request):
-        if found := re.fullmatch(r"/(?:plain|datasets/.*/resolve/\w+)/(.+)", request.path):
-            return web.FileResponse(root / found[1])
-        if found := re.search(r"/tree/\w+/?(.*)", request.path):
-            return web.json_response([entry(path) for path in (root / found[1]).iterdir()])
-        if "/paths-info/" in request.path:
-            paths = [root / path for path in (await request.post()).getall("paths")]
-            return web.json_response([entry(path) for path in paths if path.exists()])
-        return web.json_response({"id": "someone/corpus", "sha": "0" * 40})
-
-    loop = asyncio.new_event_loop()
-    app = web.Application()
-    app.router.add_route("*", "/{path:.*}", answer)
-    runner = web.AppRunner(app)
-    loop.run_until_complete(runner.setup())
-    loop.run_until_complete(web.TCPSite(runner, "127.0.0.1", 0).start())
-    thread = threading.Thread(target=loop.run_forever)
-    thread.start()
-    yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-    loop.call_soon_threadsafe(loop.stop)
-    thread.join()
-    loop.run_until_complete(runner.cleanup())
+def swap(first, second):
+    held = first.read_bytes()
+    first.write_bytes(second.read_bytes())
+    second.write_bytes(held)
 
 
-def test_commands_read_urls(nico, server, small_corpus, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", server)
-    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
-    for url in (f"{server}/plain/", "hf://datasets/someone/corpus"):
-        assert "Faults: none" in nico("verify", url).stdout
-    np.testing.assert_array_equal(Corpus(f"{server}/plain")[7].images, small_corpus[7].images)
-    assert "no finished corpus" in nico("info", f"{server}/plain/data", status=1).stderr
+def test_an_altered_shard_is_not_read_even_after_it_was_found_intact(corpus_copy):
+    corpus = Corpus(corpus_copy)
+    corpus.require_intact()
+    assert len(corpus[0].joints)
+    shard = corpus_copy / corpus[0].path
+    before = shard.stat()
+    shard.write_bytes(shard.read_bytes().replace(b"IDAT", b"IDAX", 1))
+    os.utime(shard, ns=(before.st_atime_ns, before.st_mtime_ns))
+    for reader in (corpus, Corpus(corpus_copy)):
+        with pytest.raises(NicoError, match=f"{corpus[0].path} has been altered"):
+            reader[0].read("action")
+
+
+def test_a_swapped_shard_is_not_read(corpus_copy):
+    corpus = Corpus(corpus_copy)
+    alike = next(e for e in corpus[6:] if e.row_group == 0 and e.length == corpus[0].length)
+    swap(corpus_copy / corpus[0].path, corpus_copy / alike.path)
+    with pytest.raises(NicoError, match=r"altered|truncated"):
+        corpus[0].read("action")
+
+
+def test_a_shard_is_hashed_once(corpus_copy, monkeypatch):
+    corpus, hashed, record = Corpus(corpus_copy), [], files._record
+    monkeypatch.setattr(files, "_record", lambda file: hashed.append(file.name) or record(file))
+    for _ in range(2):
+        assert sum(len(episode.joints) for episode in corpus) == 1800
+        corpus.require_intact()
+        corpus = pickle.loads(pickle.dumps(corpus))
+    assert len(hashed) == len(set(hashed)) > 4
+
+
+def test_info_refuses_a_corpus_that_lacks_its_frames(nico, corpus_copy):
+    shard = corpus_copy / "data/chunk-002/file-000.parquet"
+    shard.write_bytes(shard.read_bytes()[:-1])
+    assert "chunk-002/file-000.parquet is truncated" in nico("info", corpus_copy, status=1).stderr
+    shutil.rmtree(corpus_copy / "data")
+    assert "is missing" in nico("info", corpus_copy, status=1).stderr

@@ -29,14 +29,8 @@ def verify(corpus: CorpusArgument, as_json: JsonOption = False) -> None:
     audit = verification.verify(corpus)
     lines = [f"{fault.check}: {fault.file}: {fault.message}" for fault in audit.faults]
     lines += [f"{check}: skipped, since {why}" for check, why in audit.skipped.items()]
-    passed = [
-        c
-        for c in verification.CHECKS
-        if c not in {*audit.skipped, *(f.check for f in audit.faults)}
-    ]
-    lines.append(
-        f"Faults: {len(audit.faults) or 'none'}. Passed: {', '.join(passed) or 'nothing'}."
-    )
+    passed = ", ".join(audit.passed) or "nothing"
+    lines.append(f"Faults: {len(audit.faults) or 'none'}. Passed: {passed}.")
     report(asdict(audit) | {"ok": audit.ok}, as_json, "\n".join(lines))
     raise typer.Exit(0 if audit.ok else 1)
 

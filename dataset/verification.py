@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
@@ -14,9 +14,10 @@ from dataset.corpus import Corpus, Episode
 from dataset.files import DamagedFileError
 from dataset.judge import judge
 from dataset.language import Language
-from dataset.leakage import Trajectories, given_away
+from dataset.leakage import Trajectories
 from dataset.manifest import EPISODES, INFO, MANIFEST, TASKS
 from dataset.scenario import MAX_STEP_RAD
+from dataset.stored import is_litter
 
 CHECKS = ("hashes", "schema", "indices", "frames", "smoothness", "labels", "leakage")
 MAX_STEP_OF_RANGE = 0.25  # for joints that have no unit
@@ -32,7 +33,8 @@ class Fault:
 @dataclass(frozen=True)
 class Audit:
     faults: list[Fault]
-    skipped: dict[str, str]  # each check that could not be made, and why
+    skipped: dict[str, str]  # each check that could not be made in full, and why
+    passed: list[str] = field(default_factory=list)  # each that was, and found nothing
 
     @property
     def ok(self) -> bool:
@@ -48,12 +50,10 @@ def verify(location: str | Path) -> Audit:
         skipped = dict.fromkeys(CHECKS[1:], "the metadata can't be read")
         return Audit([Fault("hashes", error.path, error.fault)], skipped)
     faults = [*auditor.check_files(), *auditor.check_shards(), *auditor.check_leakage()]
-    skipped = {}
-    if not auditor.images:
-        skipped["frames"] = "the corpus has no images"
-    if not auditor.language:
-        skipped["labels"] = "the corpus has no object poses"
-    return Audit(faults, skipped)
+    failed, gaps = {fault.check for fault in faults}, auditor.gaps()
+    sound = [check for check in CHECKS if check not in failed]
+    skipped = {check: gaps[check] for check in sound if check in gaps}
+    return Audit(faults, skipped, [check for check in sound if check not in gaps])
 
 
 class _Auditor:
@@ -68,6 +68,23 @@ class _Auditor:
             raise corpus.files.damaged(TASKS, "has no column of sentences")
         self.tasks = {task: number for number, task in enumerate(tasks["task"].to_pylist())}
         self._steps: list[tuple[Episode, np.ndarray]] = []  # each joint's low, high and top step
+        self._unread: set[str] = set()
+
+    def gaps(self) -> dict[str, str]:
+        """The checks that haven't seen every episode, and why."""
+        gaps = {}
+        if self._unread:
+            why = f"{len(self._unread)} of {len(self.shards)} shards can't be read"
+            gaps = dict.fromkeys(CHECKS[1:], why)
+        elif len(self._steps) < len(self.corpus):
+            gaps = dict.fromkeys(("smoothness", "labels", "leakage"), "a number is not finite")
+        if not self.images:
+            gaps["frames"] = "the corpus has no images"
+        if not self.language:
+            gaps["labels"] = "the corpus has no object poses"
+        if not self.corpus.folds:
+            gaps["leakage"] = "the corpus has no test episodes"
+        return gaps
 
     def check_files(self) -> Iterator[Fault]:
         corpus, manifest = self.corpus, self.corpus.manifest
@@ -75,11 +92,12 @@ class _Auditor:
             try:
                 corpus.files.check(path, record)
             except DamagedFileError as error:
-                self.shards.pop(path, None)
+                self._unread |= {path} & self.shards.keys()
                 yield Fault("hashes", path, error.fault)
         if not corpus.files.remote:  # other readers take every Parquet file that they find
             for stray in sorted(Path(corpus.location).glob("data/**/*.parquet")):
-                if (path := stray.relative_to(corpus.location).as_posix()) not in manifest.files:
+                path = stray.relative_to(corpus.location).as_posix()
+                if path not in manifest.files and not is_litter(stray):
                     yield Fault("hashes", path, f"is not listed in {MANIFEST}")
         if (corpus.info.total_episodes, corpus.info.total_frames) != (len(corpus), manifest.frames):
             yield Fault("indices", INFO, "has other totals than the episodes table")
@@ -95,14 +113,16 @@ class _Auditor:
                 )
 
     def check_shards(self) -> Iterator[Fault]:
-        with progress("Verifying", len(self.shards)) as advance:
-            for path, episodes in self.shards.items():
+        intact = {path: own for path, own in self.shards.items() if path not in self._unread}
+        with progress("Verifying", len(intact)) as advance:
+            for path, episodes in intact.items():
                 failing = defaultdict(list)
                 try:
                     for episode, cells in self.corpus.stream(episodes, list(self.corpus.columns)):
                         for problem in self._problems(episode, cells):
                             failing[problem].append(episode)
                 except DamagedFileError as error:
+                    self._unread.add(path)
                     yield Fault("schema", path, error.fault)
                 for (check, message), guilty in failing.items():
                     yield from _by_file(check, guilty, message)
@@ -117,19 +137,9 @@ class _Auditor:
             yield from _by_file("smoothness", jumpy, f"a joint jumps by over {words} in one frame")
 
     def check_leakage(self) -> Iterator[Fault]:
-        seen = self.trajectories
-        distinct = f"{len(seen.first_poses)} episodes hold {len(seen.whole)} distinct trajectories"
-        yield from _by_file(
-            "leakage", seen.shared(), f"the trajectory is shared with training ({distinct})"
-        )
-        subsampled = "the trajectory is subsampled from, or into, one in training"
-        yield from _by_file("leakage", seen.subsampled(), subsampled)
-        lexicon = self.corpus.lexicon
-        for label, (accuracy, chance) in given_away(self.corpus, seen.first_poses, lexicon).items():
-            message = (
-                f"the first joint angles predict the label '{label}' in {accuracy:.0%} of test "
-                f"episodes, where chance is {chance:.0%}"
-            )
+        for how, episodes in self.trajectories.leaked().items():
+            yield from _by_file("leakage", episodes, how)
+        for message in self.trajectories.giveaways(self.corpus):
             yield Fault("leakage", EPISODES, message)
 
     def _problems(

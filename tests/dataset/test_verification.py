@@ -6,7 +6,7 @@ import pytest
 
 from dataset.files import Files
 from dataset.manifest import EPISODES
-from dataset.verification import verify
+from dataset.verification import CHECKS, verify
 
 SHARD = "data/chunk-001/file-000.parquet"
 
@@ -27,7 +27,23 @@ def forge(folder, path, column, change):
 
 def test_our_corpus_has_no_faults(small_corpus):
     audit = verify(small_corpus.location)
-    assert (audit.faults, audit.skipped) == ([], {})
+    assert (audit.faults, audit.skipped, audit.passed) == ([], {}, list(CHECKS))
+
+
+@pytest.mark.parametrize("pointers", [SHARD, "data/*/*", "**/*.parquet"])
+def test_no_check_passes_on_git_lfs_pointers(nico, corpus_copy, pointers):
+    for path in corpus_copy.glob(pointers):
+        path.write_text(f"version https://git-lfs.github.com/spec/v1\noid sha256:{0:064}\nsize 9\n")
+    text = nico("verify", corpus_copy, status=1).stdout
+    assert "Passed: nothing." in text and "git lfs pull" in text and "truncated" not in text
+    audit = json.loads(nico("verify", corpus_copy, "--json", status=1).stdout)
+    assert (audit["passed"], list(audit["skipped"])) == ([], list(CHECKS[1:]))
+    assert "git lfs pull" in nico("info", corpus_copy, status=1).stderr
+
+
+def test_checks_that_a_bad_number_stops_do_not_pass(corpus_copy):
+    forge(corpus_copy, SHARD, "action", lambda values: [[float("inf")] * 5, *values[1:]])
+    assert verify(corpus_copy).skipped.keys() == {"smoothness", "labels", "leakage"}
 
 
 def test_each_bad_file_is_named(nico, corpus_copy):

@@ -9,7 +9,8 @@ import numpy as np
 from dataset.columns import STATE
 from dataset.console import progress
 from dataset.corpus import Corpus, Episode
-from dataset.pages import TEMPLATES, page_folder, write_page
+from dataset.pages import INDEX, TEMPLATES, page_folder, replacing_page, write_page
+from dataset.stored import writing_to
 from dataset.summary import in_words, summarise
 
 
@@ -17,8 +18,14 @@ def view_corpus(corpus: Corpus, out: str | Path | None = None) -> Path:
     """Write the page, and give its path."""
     corpus.require_intact()
     folder = page_folder(out, corpus.location)
+    with replacing_page(folder) as draft, writing_to(folder):
+        _build(corpus, draft)
+    return folder / INDEX
+
+
+def _build(corpus: Corpus, folder: Path) -> None:
     cameras = [name for name, c in corpus.columns.items() if c.dtype == "image" and c.shape[2] == 3]
-    (folder / "episodes").mkdir(exist_ok=True)
+    (folder / "episodes").mkdir()
     wordings: dict[tuple[str, ...], int] = {}
     rows = []
     with progress("Writing the page", len(corpus)) as advance:
@@ -49,7 +56,7 @@ def view_corpus(corpus: Corpus, out: str | Path | None = None) -> Path:
         "unit": corpus.manifest.units.get(STATE, ""),
     }
     facts = in_words(summarise(corpus))
-    return write_page(
+    write_page(
         folder,
         TEMPLATES / "corpus.html.jinja",
         title=Path(corpus.location).resolve().name,

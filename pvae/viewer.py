@@ -3,17 +3,25 @@
 import json
 from pathlib import Path
 
-from dataset.pages import page_folder, write_page
+from dataset.corpus import Corpus
+from dataset.pages import INDEX, page_folder, replacing_page, write_page
 from pvae.evaluation import EVALUATION, evaluate, figures
 from pvae.run import Run
 
 
 def view_run(run: Run, out: str | Path | None = None, corpus: str | None = None) -> Path:
     """Evaluate the run, write the page, and give its path."""
-    opened, record = run.open_corpus(corpus), run.record
+    opened = run.open_corpus(corpus)
     folder = page_folder(out, f"{run.folder.resolve()}-run")
+    with replacing_page(folder) as draft:
+        _build(run, opened, draft)
+    return folder / INDEX
+
+
+def _build(run: Run, opened: Corpus, folder: Path) -> None:
+    record = run.record
     metrics = evaluate(run, opened, folder / "evaluation", replays=True)
-    return write_page(
+    write_page(
         folder,
         Path(__file__).with_name("templates") / "run.html.jinja",
         title=run.folder.resolve().name,
@@ -25,7 +33,7 @@ def view_run(run: Run, out: str | Path | None = None, corpus: str | None = None)
         },
         tiles={
             "Held-out episodes described": metrics["describe"]["test_accuracy"],
-            "Held-out sentences carried out": metrics["execute"].get("success"),
+            "Held-out combinations carried out": metrics["execute"].get("success"),
             "Wordings covered by sampling": metrics["describe"]["wordings_covered"],
             "Joint error from the first frame": metrics["nrmse"]["first_frame"],
         },

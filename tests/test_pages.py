@@ -1,10 +1,12 @@
 """The pages of `view`, in real Chromium, opened from disk."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from dataset import viewer
 from dataset.corpus import Corpus
 from dataset.errors import NicoError
 from dataset.viewer import view_corpus
@@ -12,6 +14,7 @@ from pvae.viewer import view_run
 from simulator.generation import generate
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+SMALLER = Path(__file__).with_name("stored") / "corpus-1"
 LOADED = "[...document.images].every(image => image.complete && image.naturalWidth)"
 
 
@@ -67,6 +70,40 @@ def test_a_run_shows_mistakes_first(page, small_run, tmp_path):
     ]
     assert len(marks) == 6 and "✗" in marks and marks == sorted(marks, key="✗✓".index)
     assert page.locator("#replays img").count() >= 4
+    expect(page.locator(".tiles")).to_contain_text("Held-out combinations carried out")
+    assert not any(str(tmp_path.parent).encode() in data for data in held(tmp_path).values())
+    view_corpus(Corpus(SMALLER), tmp_path / "page")
+    assert not (tmp_path / "page/evaluation").exists()
+
+
+def held(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_a_page_replaces_the_last_and_spares_the_users_files(small_corpus, tmp_path, listed):
+    folder = view_corpus(small_corpus, tmp_path / "page").parent
+    mine = {"notes.txt": b"mine", "episodes/best.png": b"mine"}
+    for name, data in (mine if listed else mine | {".nico-view": b""}).items():
+        (folder / name).write_bytes(data)
+    view_corpus(Corpus(SMALLER), folder)
+    assert held(folder) == held(view_corpus(Corpus(SMALLER), tmp_path / "new").parent) | mine
+    (folder / "episodes/23.png").write_bytes(b"mine")
+    with pytest.raises(NicoError, match=r"23\.png is not the last page's"):
+        view_corpus(small_corpus, folder)
+
+
+def test_an_interrupted_view_leaves_the_last_page(small_corpus, tmp_path, monkeypatch):
+    before = held(view_corpus(Corpus(SMALLER), tmp_path).parent)
+
+    def interrupt(*arguments, **values):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(viewer, "write_page", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        view_corpus(small_corpus, tmp_path)
+    assert held(tmp_path) == before
 
 
 def test_other_files_are_never_overwritten(small_corpus, tmp_path):

@@ -1,33 +1,42 @@
 """The text layout in which the paper's authors publish their corpora."""
 
 import hashlib
+import lzma
 import re
 import tarfile
 import tempfile
 import warnings
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from dataset.columns import ACTION, FEATURES, STATE, Column, motion_columns
+from dataset.console import note
 from dataset.corpus import Corpus, Episode
 from dataset.errors import NicoError
 from dataset.lexicon import Lexicon
 from dataset.manifest import MAX_EPISODE_FRAMES, Settings, Toolchain
+from dataset.scenario import EPISODE_FRAMES
 from dataset.shards import Frames, encode_shard, plan_shards
 from dataset.splits import ALWAYS_TRAINED, Label
+from dataset.stored import is_litter, temporary_files
 from dataset.writer import already_written, writing
 
 KINDS = ("behavior", "vision", "language")
 SPLITS = {"train": ALWAYS_TRAINED, "test": 0}
 BOUNDARY = "<BOS/EOS>"  # token 0 begins and ends each sentence
 MAX_SOURCE_BYTES = 10**10
+DAYS, A_DAY = 6, {"train": 108, "test": 36}  # the episodes of the authors' corpus
 
 
 def import_corpus(source: str | Path, out: str | Path, licence: str | None = None) -> Corpus:
     """Convert a folder with `target/` and `vocabulary.txt`, or a tar archive of one."""
+    if re.match(r"[\w+:]{2,}:[/\\]", str(source)):  # not quoted, since it may hold credentials
+        raise NicoError("import reads a folder or an archive on disk, not a URL; download it.")
     with _unpacked(Path(source).expanduser()) as folder:
         vocabulary = _read_vocabulary(folder / "vocabulary.txt")
         recorded = dict(_read_episodes(folder, vocabulary))
@@ -59,30 +68,68 @@ def write_layout(
     """Write episodes, each with its joints (T, J) and visual features (T, F), as text."""
     words = [BOUNDARY, *(phrase.replace(" ", "-") for phrase in lexicon.phrases)]
     (folder / "vocabulary.txt").write_text("\n".join(words) + "\n", encoding="utf-8")
+    places: dict[int, tuple[int, int]] = {}
     for episode, joints, features in episodes:
+        places = places or file_places(episode.corpus, fold)
+        day, number = places[episode.index]
         one_hot = np.eye(len(words))[np.ravel(lexicon.number(episode.descriptions))]
         split = "test" if episode.fold == fold else "train"
         for kind, table in zip(KINDS, (joints, features, one_hot), strict=True):
-            day = folder / "target" / f"{kind}_{split}" / f"{episode.repeat:06d}"
-            day.mkdir(parents=True, exist_ok=True)
-            np.savetxt(day / f"target{episode.pattern:06d}.txt", table, fmt="%.6f")
+            parent = folder / "target" / f"{kind}_{split}" / f"{day:06d}"
+            parent.mkdir(parents=True, exist_ok=True)
+            np.savetxt(parent / f"target{number:06d}.txt", table, fmt="%.6f")
+
+
+def file_places(episodes: Sequence[Episode], fold: int) -> dict[int, tuple[int, int]]:
+    """By episode index, the numbers of its DATE folder and its file.
+
+    The authors' `pad_with_zeros` zeroes frames 50 onward in the second half of every 108 training
+    or 36 test episodes. So a folder holds the repeats that fill such a block, slow episodes first.
+    """
+    repeats, left_over = divmod(sum(A_DAY.values()), len({e.pattern for e in episodes}))
+    days = {e.index: e.repeat // (1 if left_over else repeats) for e in episodes}
+    ordered = sorted(episodes, key=lambda e: (days[e.index], -e.length, e.repeat, e.pattern))
+    if not _suits_padding(ordered, fold):
+        note(
+            "The authors' pad_with_zeros assumes up to six folders of 108 training and 36 test "
+            "episodes, half of them slow. These are not, so pad each episode by its length."
+        )
+    return {
+        episode.index: (day, number)
+        for day, own in groupby(ordered, lambda episode: days[episode.index])
+        for number, episode in enumerate(own)
+    }
+
+
+def _suits_padding(ordered: Sequence[Episode], fold: int) -> bool:
+    """Whether the authors' code would zero the end of each fast episode, and of no other."""
+    for split, block in A_DAY.items():
+        side = [episode for episode in ordered if (episode.fold == fold) == (split == "test")]
+        for place, episode in enumerate(side):
+            zeroed = place < DAYS * block and place % block >= block // 2
+            if zeroed != (episode.length == EPISODE_FRAMES["fast"]):
+                return False
+    return True
 
 
 @contextmanager
 def _unpacked(source: Path) -> Iterator[Path]:
-    archives = [source] if source.is_file() else list(source.glob("*.tar*"))
+    inside = (path for path in source.glob("*.tar*") if not is_litter(path))
+    archives = [source] if source.is_file() else list(inside)
     if (source / "target").is_dir() or len(archives) != 1:
         yield source
         return
-    with tempfile.TemporaryDirectory() as folder:
+    with temporary_files():
+        scratch = tempfile.TemporaryDirectory()
+    with scratch as folder:
         try:
-            with tarfile.open(archives[0]) as archive:
+            with tarfile.open(archives[0]) as archive, temporary_files():
                 size = 0
                 for member in archive:
                     if (size := size + member.size) > MAX_SOURCE_BYTES:
                         raise NicoError(f"{archives[0]} holds over {MAX_SOURCE_BYTES:,} bytes.")
                     archive.extract(member, folder, filter="data")
-        except (tarfile.TarError, EOFError) as error:
+        except (tarfile.TarError, EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             raise NicoError(f"{archives[0]} is no usable tar archive: {error}") from None
         yield next((path.parent for path in Path(folder).glob("*/vocabulary.txt")), Path(folder))
 

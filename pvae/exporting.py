@@ -6,7 +6,7 @@ from pathlib import Path
 from dataset.columns import STATE
 from dataset.corpus import Corpus
 from dataset.nico2blocks import write_layout
-from dataset.stored import require_new
+from dataset.stored import require_new, writing_to
 from pvae.inputs import stream_features
 from pvae.run import Run
 
@@ -23,9 +23,10 @@ def export_nico2blocks(corpus: Corpus, run: Run, out: str | Path) -> None:
         (episode, (cells[STATE] - low) / span, features.numpy())
         for episode, cells, features in stream_features(corpus, corpus, run.vision, stride=1)
     )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".unfinished-") as scratch:
-        folder = Path(scratch, "layout")
-        folder.mkdir()
-        write_layout(folder, corpus.lexicon, run.record.fold, episodes)
-        folder.replace(out)
+    with writing_to(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.parent, prefix=".unfinished-") as scratch:
+            write_layout(Path(scratch), corpus.lexicon, run.record.fold, episodes)
+            out.mkdir(exist_ok=True)
+            for name in ("target", "vocabulary.txt"):
+                Path(scratch, name).replace(out / name)

@@ -1,5 +1,6 @@
 """The paper's Figure 3, for any two adjectives of a group."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from grounding.errors import GroundingError
 from grounding.model import Model
 from grounding.robust import RobustBayes
 from grounding.vocabulary import adjectives, parse_group
+from grounding.writing import write_file
 
 MOST_SENSORS = 40
 FORMATS = (".png", ".svg", ".pdf")
@@ -62,6 +64,6 @@ def save_figure(model: Model, pair: str, path: str | Path | None = None) -> Path
         raise GroundingError(f"{path} exists. Choose another name, or remove it.")
     if path.suffix.lower() not in FORMATS:
         raise GroundingError(f"{path} must end in {' or '.join(FORMATS)}.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=120)
+    figure.savefig(picture := BytesIO(), format=path.suffix.lower()[1:], dpi=120)
+    write_file(path, picture.getvalue())
     return path

@@ -1,7 +1,6 @@
 """The model file: versioned JSON, checked on reading and replaced in one step on writing."""
 
 import json
-import os
 from pathlib import Path
 from typing import Literal, Self, cast, get_args
 
@@ -10,6 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 from grounding.errors import GroundingError
 from grounding.lessons import Lesson, Stored
 from grounding.vocabulary import adjectives
+from grounding.writing import write_file
 
 FORMAT = "nico-adjectives"
 VERSION = 1
@@ -79,11 +79,5 @@ def write_model_file(path: Path, content: ModelFile, replacing: bytes | None) ->
             "Load it to teach it more, or save to another file."
         )
     stored = content.model_dump_json(indent=1).encode() + b"\n"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        unfinished.write_bytes(stored)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    write_file(path, stored)
     return stored

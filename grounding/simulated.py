@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
 
 from grounding.errors import GroundingError
 from grounding.model import Reading
+from grounding.writing import write_file
 from simulator.room.orders import HELP, OrderError, obey
 from simulator.room.senses import Room
 
@@ -40,7 +42,8 @@ class SimulatedWorld:
     def _look(self, path: Path) -> str:
         if path.exists() or path.suffix.lower() != ".png":
             raise GroundingError(f"{path} exists or doesn't end in .png. Choose another name.")
-        Image.fromarray(self._room.look()).save(path)
+        Image.fromarray(self._room.look()).save(picture := BytesIO(), "PNG")
+        write_file(path, picture.getvalue())
         return f"Wrote {path}"
 
 

@@ -2,10 +2,13 @@
 
 import shutil
 import subprocess
+import wave
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 
 from grounding.errors import GroundingError
+from grounding.writing import write_file
 
 
 class Voice:
@@ -23,10 +26,22 @@ class Voice:
     def __call__(self, text: str) -> None:
         command = ["espeak-ng", "-v", "en-us", "-s", "160", "--stdin"]
         if self.folder:
-            paths = (self.folder.resolve() / f"reply-{number:03}.wav" for number in count(1))
-            command += ["-w", str(next(path for path in paths if not path.exists()))]
-        result = subprocess.run(command, input=text, text=True, capture_output=True)
+            command.append("--stdout")  # with -w, it would not report a full disk
+        result = subprocess.run(command, input=text.encode(), capture_output=True)
+        messages = result.stderr.decode(errors="replace")
         # Without a sound card it still exits with 0.
-        if result.returncode or "error:" in result.stderr:
-            cause = (result.stderr.strip().splitlines() or ["no message"])[-1]
+        if result.returncode or "error:" in messages:
+            cause = (messages.strip().splitlines() or ["no message"])[-1]
             raise GroundingError(f"espeak-ng failed ({cause}). Try --speak-to FOLDER.")
+        if self.folder and result.stdout:
+            paths = (self.folder / f"reply-{number:03}.wav" for number in count(1))
+            write_file(next(path for path in paths if not path.exists()), _sized(result.stdout))
+
+
+def _sized(streamed: bytes) -> bytes:
+    """A WAV file whose header has the length that a stream's header lacks."""
+    sound = BytesIO()
+    with wave.open(BytesIO(streamed)) as source, wave.open(sound, "wb") as target:
+        target.setparams(source.getparams()._replace(nframes=0))
+        target.writeframes(source.readframes(len(streamed)))
+    return sound.getvalue()

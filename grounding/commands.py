@@ -1,6 +1,7 @@
 """The commands `teach`, `sense` and `figure`."""
 
 import json
+import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -13,8 +14,23 @@ from grounding.errors import GroundingError
 
 app = typer.Typer()
 
-ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model that `teach` saved.")]
-LogPath = Annotated[Path | None, Option(metavar="FILE", help="A CSV or Parquet log of readings.")]
+
+def _local(path: Path | None) -> Path | None:
+    """Refuse a URL without printing it, since it may hold a password."""
+    if path and re.match(r"[A-Za-z][\w+]+:[/\\]", str(path)):
+        raise GroundingError("logs and models are local files, not URLs. Download the file first.")
+    return path
+
+
+ModelPath = Annotated[
+    Path, Argument(metavar="MODEL", callback=_local, help="A model that `teach` saved.")
+]
+LogPath = Annotated[
+    Path | None, Option(metavar="FILE", callback=_local, help="A CSV or Parquet log of readings.")
+]
+Missing = Annotated[
+    list[str] | None, Option(metavar="VALUES", help="Cells that mean no reading: -200,ERR.")
+]
 Ignore = Annotated[
     list[str] | None, Option(metavar="COLUMNS", help="Columns that are no sensors: a,b.")
 ]
@@ -31,7 +47,10 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 @app.command()
 def teach(
     out: Annotated[
-        Path, Option(metavar="MODEL", help="Where to save. A model there is taught further.")
+        Path,
+        Option(
+            metavar="MODEL", callback=_local, help="Where to save. A model there is taught further."
+        ),
     ] = Path("adjectives.json"),
     pair: Annotated[
         list[str] | None, Option(metavar="A/B", help="Two or more adjectives. Can be repeated.")
@@ -52,6 +71,7 @@ def teach(
         Option("--map", metavar="VALUE=ADJECTIVE", help="Translate labels: 1=occupied,0=empty."),
     ] = None,
     ignore: Ignore = None,
+    missing: Missing = None,
     keep: Annotated[
         list[str] | None,
         Option(metavar="COLUMNS", help="Sensors that look like times or row numbers."),
@@ -88,6 +108,7 @@ def teach(
             _split(ignore),
             _split(keep),
             group,
+            _split(missing),
         )
         model.save(out)
         print(json.dumps(asdict(report)) if as_json else report)
@@ -102,7 +123,7 @@ def teach(
     from grounding.voice import Voice
 
     _refuse("with --log", label=label, map=mapping, ignore=ignore, keep=keep, group=group)
-    _refuse("with --log", json=as_json, window=window)
+    _refuse("with --log", json=as_json, window=window, missing=missing)
     pairs = [*(() if out.exists() else PAPER_PAIRS), *(pair or ())]
     model = open_model(out, pairs, method, thresholds, template or ())
     voice = Voice(speak_to) if speak or speak_to else None
@@ -117,6 +138,7 @@ def sense(
     model: ModelPath,
     log: LogPath = None,
     ignore: Ignore = None,
+    missing: Missing = None,
     group: Group = None,
     world: Orders = None,
     seed: Seed = 0,
@@ -132,7 +154,7 @@ def sense(
         from grounding.log_sensing import sense_log
 
         _refuse("without --log", world=world)
-        described = sense_log(taught, log, _split(ignore), group)
+        described = sense_log(taught, log, _split(ignore), group, _split(missing))
         if described.absent:
             print(f"Left out, as missing: {', '.join(described.absent)}", file=sys.stderr)
         sys.stdout.writelines(described.text(as_json))
@@ -140,7 +162,7 @@ def sense(
 
     from grounding.simulated import simulated_world
 
-    _refuse("with --log", ignore=ignore, group=group)
+    _refuse("with --log", ignore=ignore, group=group, missing=missing)
     with simulated_world(seed, world or ()) as room:
         answers = taught.describe([room.read() for _ in range(taught.window)])
     if not answers:

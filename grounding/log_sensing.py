@@ -53,12 +53,19 @@ class Descriptions:
 
 
 def sense_log(
-    model: Model, path: str | Path, ignore: Sequence[str] = (), recording: str | None = None
+    model: Model,
+    path: str | Path,
+    ignore: Sequence[str] = (),
+    recording: str | None = None,
+    missing: Sequence[str] = (),
 ) -> Descriptions:
-    """Describe the rows of a CSV or Parquet log, whose columns are matched to sensors by name."""
+    """Describe the rows of a CSV or Parquet log, whose columns are matched to sensors by name.
+
+    `missing` are cells that mean "no reading", besides those that the model remembers.
+    """
     fit = model.taught_fit()
     sensors = list(dict.fromkeys(sensor_name(name, model.window) for name in fit.sensors))
-    log = Log(Path(path), sensors)
+    log = Log(Path(path), sensors, [*model.missing, *missing])
     ignored = [log.require(name) for name in ignore]
     found = {name: column for name in sensors if (column := log.find(name)) not in (None, *ignored)}
     if not found:

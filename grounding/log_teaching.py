@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from grounding.columns import bookkeeping, counting
+from grounding.columns import NUMBER, bookkeeping, column_key, counting, heading
 from grounding.errors import GroundingError
 from grounding.lessons import Lesson
-from grounding.logs import MISSING, Log, column_key
+from grounding.logs import MISSING, Log
 from grounding.model import Model
 from grounding.vocabulary import adjectives, meanings, plain
 from grounding.windows import feature_names, mixed_windows, sensor_name, windowed
@@ -50,6 +50,7 @@ def teach_log(
     ignore: Sequence[str] = (),
     keep: Sequence[str] = (),
     recording: str | None = None,
+    missing: Sequence[str] = (),
 ) -> LogReport:
     """Add a CSV or Parquet log to a model, in windows if the model has them.
 
@@ -59,8 +60,11 @@ def teach_log(
         ignore: Columns that are no sensors.
         keep: Columns that are sensors, although they look like times or row numbers.
         recording: The column of recordings, which windows never cross.
+        missing: Cells that mean "no reading", such as "-200". The model remembers them.
     """
-    log = Log(Path(path), [label])
+    missing = tuple(dict.fromkeys([*model.missing, *missing]))
+    log = Log(Path(path), [label], missing)
+    _require_header(log, label, mapping or {}, model)
     log.drop_empty_rows()
     label = log.require(label)
     recording = recording_column(log, recording, model)
@@ -101,6 +105,7 @@ def teach_log(
             * (model.window > 1)
         )
     model.recording_column = recording or model.recording_column
+    model.missing = missing
     unchanged = len(model.lessons) == len(before)
     return LogReport(counts, int(unlabelled.sum()), other_labels, sensors, not_sensors, unchanged)
 
@@ -118,6 +123,19 @@ def parse_mapping(entries: Sequence[str]) -> dict[str, str]:
     return {value: word for value, _, word in (entry.rpartition("=") for entry in entries)}
 
 
+def _require_header(log: Log, label: str, mapping: Mapping[str, str], model: Model) -> None:
+    """Refuse a "header" that is a demonstration: numbers beside one of the labels."""
+    if mapping:
+        is_label = _label_key(label) in map(_label_key, mapping)
+    else:
+        is_label = bool(meanings(label, model.groups))
+    if is_label and any(NUMBER.fullmatch(heading(name)) for name in log.names):
+        raise GroundingError(
+            f"{label!r} is a label in {log.path}, not the name of a column. "
+            "Add a header that names the columns."
+        )
+
+
 def _sensors(
     log: Log, roles: Mapping[str, str], keep: Sequence[str]
 ) -> tuple[dict[str, np.ndarray], dict[str, str]]:
@@ -129,7 +147,7 @@ def _sensors(
             values = log.numbers(name, required=name in keep)
             if not len(values):
                 reason = "not numbers"
-            elif name in keep or not (reason := counting(values)):
+            elif name in keep or not (reason := counting(name, values)):
                 columns[name] = values
         if reason and reason != "label":
             not_sensors[name] = reason

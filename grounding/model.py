@@ -78,6 +78,7 @@ class Model:
         self.method, self.templates = checked_method(method), checked_templates(templates)
         self.window = window
         self.recording_column: str | None = None
+        self.missing: tuple[str, ...] = ()  # cells that mean "no reading" in its logs
         self.groups: tuple[str, ...] = ()
         self.lessons: tuple[Lesson, ...] = ()
         self._files: dict[Path, bytes] = {}
@@ -223,6 +224,7 @@ class Model:
             templates=self.templates,
             window=self.window,
             recording_column=self.recording_column,
+            missing=self.missing,
             groups=list(self.groups),
             lessons=list(self.lessons),
         )
@@ -234,5 +236,6 @@ class Model:
         content, stored = read_model_file(Path(path))
         model = cls(content.groups, content.method, content.templates, content.window)
         model.lessons, model.recording_column = tuple(content.lessons), content.recording_column
+        model.missing = content.missing
         model._files[Path(path).resolve()] = stored
         return model

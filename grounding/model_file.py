@@ -12,7 +12,7 @@ from grounding.vocabulary import adjectives
 from grounding.writing import write_file
 
 FORMAT = "nico-adjectives"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 500_000_000
 
 Method = Literal["robust", "paper"]
@@ -33,6 +33,7 @@ class ModelFile(Stored):
     templates: dict[float, str]
     window: int = Field(ge=1)
     recording_column: str | None
+    missing: tuple[str, ...] = ()  # not in version 1
     groups: list[str]
     lessons: list[Lesson]
 
@@ -58,10 +59,10 @@ def read_model_file(path: Path) -> tuple[ModelFile, bytes]:
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise GroundingError(f"{path} is not a model of adjectives. Name another file.")
-    if content.get("version") != VERSION:
+    if content.get("version") not in range(1, VERSION + 1):
         raise GroundingError(
             f"{path} has format version {content.get('version')}, and this program reads "
-            f"version {VERSION}. Upgrade nico-tabletop."
+            f"versions 1 to {VERSION}. Upgrade nico-tabletop."
         )
     try:
         return ModelFile.model_validate(content), stored

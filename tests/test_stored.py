@@ -31,3 +31,10 @@ def test_run_format_1():
 def test_taught_model_format_1():
     model = Model.load(STORED / "adjectives-1.json")
     assert model.describe({"celsius": 33})["cold/hot"].phrase == "hot"
+    assert model.missing == ()
+
+
+def test_taught_model_format_2():
+    model = Model.load(STORED / "adjectives-2.json")
+    assert model.describe({"celsius": 33})["cold/hot"].phrase == "hot"
+    assert model.missing == ("-99",)

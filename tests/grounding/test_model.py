@@ -45,7 +45,7 @@ def test_saving_never_replaces_someone_elses_work(model, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda m: m.update(version=2), "version 2"),
+        (lambda m: m.update(version=3), "version 3"),
         (lambda m: m.pop("format"), "not a model"),
         (lambda m: m["lessons"][0].update(adjective="wet"), "'wet', which is in no group"),
         (lambda m: m["lessons"][1]["readings"][0].pop(), "damaged at lessons.1"),

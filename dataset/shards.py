@@ -1,5 +1,6 @@
 """Shards: the plan of which episode goes where, and the bytes of one Parquet file."""
 
+import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -67,9 +68,11 @@ def plan_shards(labels: Sequence[Label], episodes_a_shard: int) -> list[Shard]:
     return shards
 
 
-def encode_shard(columns: Columns, shard: Shard, recordings: Iterable[Frames]) -> bytes:
+def encode_shard(
+    columns: Columns, shard: Shard, recordings: Iterable[Frames], sink: io.BytesIO | None = None
+) -> bytes:
     """A Parquet file with a row group an episode, and their statistics in its footer."""
-    sink, schema, statistics = pa.BufferOutputStream(), arrow_schema(columns), []
+    sink, schema, statistics = sink or io.BytesIO(), arrow_schema(columns), []
     images = [name for name, column in columns.items() if column.dtype == "image"]
     codecs = {
         leaf: "none" if name in images else "zstd"
@@ -93,10 +96,12 @@ def encode_shard(columns: Columns, shard: Shard, recordings: Iterable[Frames]) -
             measured = (name for name, column in columns.items() if column.dtype != "uint8")
             statistics.append({name: _measure(columns[name], frames[name]) for name in measured})
         writer.add_key_value_metadata({STATISTICS_KEY: json.dumps(statistics)})
-    return sink.getvalue().to_pybytes()
+    return sink.getvalue()
 
 
 def _array(column: Column, values: Any) -> pa.Array:
+    if column.dtype == "image" and isinstance(values[0], memoryview):
+        return pa.chunked_array(_uncopied(column, file) for file in values)
     if column.dtype == "image":
         cells = [pa.array(values, pa.binary()), pa.nulls(len(values), pa.string())]
         return pa.StructArray.from_arrays(cells, fields=list(column.arrow_type))
@@ -108,6 +113,14 @@ def _array(column: Column, values: Any) -> pa.Array:
     return (
         flat if column.shape == (1,) else pa.FixedSizeListArray.from_arrays(flat, column.shape[0])
     )
+
+
+def _uncopied(column: Column, file: memoryview) -> pa.Array:
+    """One image cell that leaves its file where it is."""
+    offsets = pa.py_buffer(np.array([0, len(file)], np.int32))
+    data = pa.Array.from_buffers(pa.binary(), 1, [None, offsets, pa.py_buffer(file)])
+    fields = list(column.arrow_type)
+    return pa.StructArray.from_arrays([data, pa.nulls(1, pa.string())], fields=fields)
 
 
 def _measure(column: Column, values: Any) -> dict[str, list[Any]]:

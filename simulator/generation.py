@@ -61,13 +61,16 @@ def generate(
         return Generated(folder, len(labels), frames, 0, 0, 0.0, already_finished=True)
     pixels = chosen.camera.width * chosen.camera.height * len(chosen.camera.names)
     shards = plan_shards(labels, min(48, max(1, PIXELS_A_SHARD[renderer] // pixels)))
+    shard_bytes = max(shard.frames for shard in shards) * pixels * _bytes_a_pixel(chosen)
+    if ray == "local":
+        workers = workers or default_workers(shard_bytes)
     if ray:
         from simulator.cluster import ray_pool
 
         opening = ray_pool(scene_parts(chosen), renderer, workers, ray)
     else:
         require_blender()
-        size = min(workers or default_workers(), len(shards))
+        size = min(workers or default_workers(shard_bytes), len(shards))
         opening = local_pool(scene_parts(chosen), renderer, size)
     with writing(folder, settings, shards) as writer, opening as pool:
         order = Order(chosen, seed, solve_postures(chosen.on_table))  # while Blender starts
@@ -87,5 +90,11 @@ def generate(
                 writer.put(shard.path, delivery.data)
                 redraws += delivery.redraws
                 advance(shard.frames)
+                del delivery  # before the next one arrives
         writer.finish(order.columns, Language(chosen).lexicon.phrases, command_for(settings))
     return Generated(folder, len(labels), frames, new_frames, redraws, time.perf_counter() - began)
+
+
+def _bytes_a_pixel(scenario: Scenario) -> float:
+    """A generous guess, made before any studio can measure it. Noise hardly compresses."""
+    return (3 if scenario.variation.pixel_noise else 0.1) + 0.5 * scenario.camera.depth

@@ -25,6 +25,7 @@ from nico_assets.robot import ARM_JOINTS
 from simulator.demonstration import demonstrate
 from simulator.expert import Postures
 from simulator.filming import shot_of, with_noise
+from simulator.spool import ReleasingSink, Spool
 from simulator.studio import Renderer
 from simulator.world import Recording, World
 
@@ -71,7 +72,7 @@ def record_shard(renderer: Renderer, order: Order, shard: Shard) -> Delivery:
             redraws += rejected
             yield _frames(renderer, order.scenario, recording)
 
-    data = encode_shard(order.columns, shard, episodes())
+    data = encode_shard(order.columns, shard, episodes(), ReleasingSink())
     return Delivery(data, redraws, toolchain(renderer))
 
 
@@ -96,18 +97,19 @@ def _demonstrate(order: Order, label: Label) -> tuple[Recording, int]:
 
 def _frames(renderer: Renderer, scenario: Scenario, recording: Recording) -> Frames:
     cameras, poses = scenario.camera, recording.body_poses()
-    rng = np.random.default_rng(recording.start.noise_seed)
-    seen: dict[str, list[object]] = {}
+    noise, rng = scenario.variation.pixel_noise, np.random.default_rng(recording.start.noise_seed)
+    seen: dict[str, Spool] = {}
     for camera in cameras.names:
-        colour, depth, mask = (seen.setdefault(name, []) for name in camera_columns(camera))
+        colour, depth, mask = (seen.setdefault(name, Spool()) for name in camera_columns(camera))
         shot = shot_of(scenario, recording.start, poses, camera, cameras.depth or cameras.masks)
         for footage in map(renderer.render, shot.pieces()):
-            colour += encode_frames(with_noise(footage.rgb, scenario.variation.pixel_noise, rng))
+            colour.extend(encode_frames(with_noise(footage.rgb, noise, rng)))
             if cameras.depth and footage.depth_m is not None:
-                depth += encode_frames(footage.depth_m)
+                depth.extend(encode_frames(footage.depth_m))
             if cameras.masks and footage.masks is not None:
-                mask += list(footage.masks)
-    return seen | {
+                mask.extend(footage.masks)
+            del footage  # before the next piece is rendered
+    return {name: spool.finish() for name, spool in seen.items()} | {
         STATE: recording.sensed_rad,
         ACTION: recording.actions_rad,
         OBJECT_POSES: recording.object_poses,

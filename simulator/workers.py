@@ -24,10 +24,13 @@ class Pool(Protocol):
         """Run a function in a free studio, and again in a new one if that one dies."""
 
 
-def default_workers() -> int:
-    """One a core, as long as each has a gigabyte of the memory that is free."""
+def default_workers(shard_bytes: float = 0) -> int:
+    """One a core, as long as each has a gigabyte of the memory that is free.
+
+    Each also needs room for a finished shard, twice: in its studio, and in the process it goes to.
+    """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores or 1, psutil.virtual_memory().available // 10**9))
+    return max(1, min(cores or 1, psutil.virtual_memory().available // int(1e9 + 2 * shard_bytes)))
 
 
 class Worker:
@@ -92,7 +95,8 @@ def completed(
                 running[threads.submit(work, job)] = job
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
+            future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            yield running.pop(future), future.result()
+            del future  # and its result, while the next is awaited
     finally:
         threads.shutdown(wait=False, cancel_futures=True)

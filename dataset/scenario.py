@@ -30,9 +30,15 @@ def choices(options: Iterable[object]) -> str:
 
 def _colour(text: str) -> str:
     try:
-        return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(text))
+        channels = ImageColor.getrgb(text)
     except ValueError:
         raise ValueError(f"{text!r} is no colour; write one like '#ff8000' or 'orange'") from None
+    if not all(0 <= channel <= 255 for channel in channels):
+        raise ValueError(f"{text!r} is no colour; each channel runs from 0 to 255")
+    opaque = "#{:02x}{:02x}{:02x}".format(*channels)
+    if channels[3:] not in ((), (255,)):
+        raise ValueError(f"{text!r} is translucent, and objects are opaque; write {opaque!r}")
+    return opaque
 
 
 def _template(text: str) -> str:

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from dataset.errors import NicoError
 from dataset.language import Language
+from dataset.looks import check_looks
 from dataset.scenario import (
     MAX_MESH_FACES,
     Cameras,
@@ -21,6 +23,11 @@ from dataset.scenario import (
 
 BUILT_IN = Path(__file__).with_name("scenarios")
 MESH_SUFFIXES = (".obj", ".stl", ".gltf", ".glb")
+GLTF_COMPRESSIONS = {
+    "KHR_draco_mesh_compression": "Draco",
+    "EXT_meshopt_compression": "meshopt",
+    "KHR_meshopt_compression": "meshopt",
+}
 MAX_FILE_BYTES = 200_000_000
 TABLES = {"objects": Object, "variation": Variation, "camera": Cameras, "split": Split}
 
@@ -33,6 +40,7 @@ def load_scenario(source: str | Path | Scenario = "colours-6") -> Scenario:
     """A scenario from a TOML file, a corpus's `meta/nico.json`, or a built-in's name."""
     if isinstance(source, Scenario):
         Language(source).check()
+        check_looks(source)
         return source
     path = Path(source).expanduser()
     if not path.is_file():
@@ -48,6 +56,7 @@ def load_scenario(source: str | Path | Scenario = "colours-6") -> Scenario:
             fields = _over_the_paper(_read_toml(path), path.parent)
         scenario = Scenario.model_validate(fields)
         Language(scenario).check()
+        check_looks(scenario)
     except ValidationError as error:
         raise NicoError(f"{path}: {_explain(error)}") from None
     except (ValueError, NicoError) as error:
@@ -114,7 +123,10 @@ def _with_mesh(thing: dict[str, Any], name: str, folder: Path) -> dict[str, Any]
         raise NicoError(f"objects.{name}.{key}: {path} is no file of {choices(MESH_SUFFIXES)}")
     import trimesh
 
+    is_gltf = path.suffix.lower() in (".gltf", ".glb")
     try:
+        if is_gltf:
+            _require_uncompressed(_read(path))
         mesh = trimesh.load_mesh(_read(path), skip_materials=True)
     except Exception as error:  # each format's parser fails in its own way
         raise NicoError(f"objects.{name}.{key}: {path} can't be read ({error})") from None
@@ -126,16 +138,36 @@ def _with_mesh(thing: dict[str, Any], name: str, folder: Path) -> dict[str, Any]
     mesh.merge_vertices(merge_tex=True, merge_norm=True)
     mesh.fix_normals()
     vertices = (mesh.vertices - mesh.bounds.mean(0)) / mesh.extents.max()
-    if path.suffix.lower() in (".gltf", ".glb"):  # glTF has y up
+    if is_gltf:  # glTF has y up
         vertices = vertices[:, [0, 2, 1]] * [1, -1, 1]
     rest = {other: value for other, value in thing.items() if other != key}
     return rest | {"mesh": {"vertices": vertices.round(5).tolist(), "faces": mesh.faces.tolist()}}
 
 
+def _require_uncompressed(gltf: Path) -> None:
+    """trimesh would read compressed geometry as zeros."""
+    data = gltf.read_bytes()
+    if data.startswith(b"glTF"):  # the binary form, whose first chunk is the JSON
+        data = data[20 : 20 + int.from_bytes(data[12:16], "little")]
+    required = json.loads(data.decode("utf-8-sig", "replace")).get("extensionsRequired", ())
+    for extension in GLTF_COMPRESSIONS.keys() & required:
+        raise NicoError(
+            f"it is compressed with {GLTF_COMPRESSIONS[extension]}; export it without compression"
+        )
+
+
 def _explain(error: ValidationError) -> str:
-    """The first mistake, with its key and the choices."""
+    """The first mistake, and a few more of its kind, such as the colours of other objects."""
     mistakes = error.errors()
-    mistake = next((m for m in mistakes if m["type"] == "extra_forbidden"), mistakes[0])
+    first = next((m for m in mistakes if m["type"] == "extra_forbidden"), mistakes[0])
+    alike = [
+        m for m in mistakes if (m["type"], m["loc"][-1:]) == (first["type"], first["loc"][-1:])
+    ]
+    return "\n  ".join(dict.fromkeys(map(_in_words, alike[:5])))
+
+
+def _in_words(mistake: ErrorDetails) -> str:
+    """A mistake with its key and the choices."""
     where = [str(step) for step in mistake["loc"] if isinstance(step, str) and step != "[key]"]
     text = mistake["msg"].removeprefix("Value error, ")
     if mistake["type"] == "extra_forbidden":

@@ -1,7 +1,6 @@
 """The plots of an evaluation."""
 
 import io
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ import torch
 from matplotlib.figure import Figure
 
 from dataset.columns import EYE, STATE
+from dataset.lettering import Lettering
 from dataset.pictures import key_frames
 from pvae.measures import Description, confusions, predict_joints
 from pvae.paired import Actions
@@ -31,13 +31,15 @@ MAX_POINTS = 600
 @torch.no_grad()
 def draw_plots(run: Run, descriptions: Sequence[Description], actions: Actions) -> dict[str, bytes]:
     """PNG files by name."""
-    with mpl.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    words = [word for d in descriptions for pair in d.by_word.values() for word in pair]
+    joints = descriptions[0].episode.corpus.columns[STATE].names or ()
+    lettering = Lettering([*words, *joints, *(d.episode.task for d in descriptions)])
+    with mpl.rc_context(STYLE | {"font.family": lettering.families}):
         figures = {
             "learning-curves.png": _curves(run),
-            "confusion.png": _confusion(descriptions),
-            "joints.png": _joints(run, descriptions, actions),
-            "latents.png": _latents(run, descriptions, actions),
+            "confusion.png": _confusion(descriptions, lettering),
+            "joints.png": _joints(run, descriptions, actions, lettering),
+            "latents.png": _latents(run, descriptions, actions, lettering),
         }
         if run.vision:
             figures["reconstructions.png"] = _reconstructions(run, descriptions)
@@ -62,7 +64,7 @@ def _curves(run: Run) -> Figure:
     return figure
 
 
-def _confusion(descriptions: Sequence[Description]) -> Figure:
+def _confusion(descriptions: Sequence[Description], lettering: Lettering) -> Figure:
     slots = confusions(descriptions)
     words = {
         slot: sorted({word for pair in counts for word in pair}) for slot, counts in slots.items()
@@ -76,13 +78,16 @@ def _confusion(descriptions: Sequence[Description]) -> Figure:
         for y, x in zip(*matrix.nonzero(), strict=True):
             ink = "white" if matrix[y, x] > matrix.max() / 2 else "black"
             panel.text(x, y, matrix[y, x], ha="center", va="center", color=ink)
-        panel.set_xticks(range(len(own)), own, rotation=40, ha="right")
-        panel.set_yticks(range(len(own)), own)
+        ticks = [lettering.legible(word) for word in own]
+        panel.set_xticks(range(len(own)), ticks, rotation=40, ha="right")
+        panel.set_yticks(range(len(own)), ticks)
         panel.set(title=slot, xlabel="predicted", ylabel="true")
     return figure
 
 
-def _joints(run: Run, descriptions: Sequence[Description], actions: Actions) -> Figure:
+def _joints(
+    run: Run, descriptions: Sequence[Description], actions: Actions, lettering: Lettering
+) -> Figure:
     rows = list(dict.fromkeys(key_frames(len(actions), 3).tolist()))
     episodes, shown = [descriptions[row].episode for row in rows], actions[torch.tensor(rows)]
     predicted = predict_joints(run, [episode.task for episode in episodes], shown, video=False)
@@ -93,16 +98,20 @@ def _joints(run: Run, descriptions: Sequence[Description], actions: Actions) -> 
         panels, episodes, predicted, shown.commands, strict=True
     ):
         for joint, name in enumerate(names):
-            panel.plot(truth[: episode.length, joint], f"C{joint % 10}", label=name, linewidth=1.2)
+            label = lettering.legible(str(name))
+            panel.plot(truth[: episode.length, joint], f"C{joint % 10}", label=label, linewidth=1.2)
             panel.plot(guess[:, joint], f"C{joint % 10}--", linewidth=1.2)
-        panel.set(title=episode.task, xlabel="frame")
+        keys = str(episode.action.meaning) if episode.action else None
+        panel.set(title=lettering.legible(episode.task, keys), xlabel="frame")
     panels[0].set_ylabel(episodes[0].corpus.manifest.units.get(STATE, ""))
     panels[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
     figure.suptitle("Recorded (solid), and predicted from the sentence and first frame (dashed)")
     return figure
 
 
-def _latents(run: Run, descriptions: Sequence[Description], actions: Actions) -> Figure:
+def _latents(
+    run: Run, descriptions: Sequence[Description], actions: Actions, lettering: Lettering
+) -> Figure:
     every = slice(None, None, 1 + len(actions) // MAX_POINTS)
     shown = descriptions[every]
     sentences = run.understand([description.episode.task for description in shown])
@@ -119,7 +128,8 @@ def _latents(run: Run, descriptions: Sequence[Description], actions: Actions) ->
         truths = np.array([d.by_word.get(slot, ("",))[0] for d in shown])
         for number, word in enumerate(sorted(set(truths))):
             ink = own_colours.get(word, f"C{number % 10}")
-            panel.scatter(*done[truths == word].T, 9, ink, label=word, linewidths=0)
+            label = lettering.legible(word)
+            panel.scatter(*done[truths == word].T, 9, ink, label=label, linewidths=0)
             panel.scatter(*said[truths == word].T, 55, "none", edgecolors=ink, linewidths=0.5)
         panel.set(title=f"by {slot}", xticks=[], yticks=[])
         panel.legend(

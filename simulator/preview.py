@@ -5,9 +5,12 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
 
 from dataset.errors import NicoError
+from dataset.lettering import Lettering
 from dataset.pictures import contact_sheet, key_frames, png_bytes
 from dataset.scenario import Scenario
 from dataset.scenario_file import load_scenario
@@ -60,9 +63,9 @@ def preview(
                 [np.pad(f, ((CAPTION, 0), (0, 0), (0, 0)), constant_values=255) for f in small]
             )
     sheet = contact_sheet(rows, gap=4)
+    lettering = Lettering([*(label.task for label in chosen), *scenario.objects])
     for row, label in enumerate(chosen):
-        corner = 2, row * (size[1] + CAPTION + 4) + 3
-        ImageDraw.Draw(sheet).text(corner, label.task, "black", _font())
+        sheet.paste(_caption(label, lettering, sheet.width), (0, row * (size[1] + CAPTION + 4)))
     write_atomically(path, png_bytes(sheet))
     return path
 
@@ -82,11 +85,17 @@ def _varied(labels: list[Label]) -> list[Label]:
     return chosen
 
 
-def _font() -> ImageFont.FreeTypeFont:
-    """Matplotlib's font has far more scripts than Pillow's."""
-    import matplotlib as mpl
-
-    return ImageFont.truetype(Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 13)
+def _caption(label: Label, lettering: Lettering, width: int) -> Image.Image:
+    """The episode's sentence, or its keys if no font has the sentence's letters."""
+    assert label.action
+    keys = f"{label.action.meaning} (object {label.action.target + 1} from the left)"
+    # Matplotlib draws it, since Pillow can't take letters from several fonts.
+    figure = Figure((width / 64, CAPTION / 64), dpi=64, facecolor="white")
+    text = lettering.legible(label.task, keys)
+    figure.text(2 / width, 0.25, text, family=lettering.families, size=15, c="k", parse_math=False)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba()))
 
 
 def _unused(stem: str) -> Path:

@@ -7,6 +7,7 @@ scene. Behind a pipe none of that reaches the user's program, which never import
 import importlib.util
 import os
 import pickle
+import platform
 import signal
 import subprocess
 import sys
@@ -48,12 +49,23 @@ def blender_installed() -> bool:
 
 
 def require_blender() -> None:
-    if not blender_installed():
-        raise NicoError(
-            "simulation needs Blender's Python module, bpy, which is made for Python 3.11 and 3.13 "
-            f"only; this is {sys.version.split()[0]} without it. Install nico-tabletop under one "
-            "of those, or use ./run in a checkout."
+    if blender_installed():
+        return
+    system, machine = platform.system(), platform.machine()
+    if system != "Windows" and (system, machine) not in (("Linux", "x86_64"), ("Darwin", "arm64")):
+        cause = (
+            f"is not made for {system.replace('Darwin', 'macOS')} on {machine}. Simulate on x86-64 "
+            "Linux, on Windows, or on Apple silicon with an arm64 Python; a corpus that is made "
+            "there can be used here."
         )
+    elif platform.python_version_tuple()[:2] not in (("3", "11"), ("3", "13")):
+        cause = (
+            f"is made for Python 3.11 and 3.13 only; this is {platform.python_version()}. Install "
+            "nico-tabletop under one of those, or use ./run in a checkout."
+        )
+    else:
+        cause = "is not installed. In a checkout, run `pip install .`, or use ./run."
+    raise NicoError(f"simulation needs Blender's Python module, bpy, which {cause}")
 
 
 class Studio:
@@ -65,6 +77,7 @@ class Studio:
         environment = {key: value for key, value in os.environ.items() if key != "OCIO"} | {
             "PYTHONPATH": os.pathsep.join(filter(None, [ROOT, os.environ.get("PYTHONPATH")])),
             "LP_NUM_THREADS": "0",  # Mesa's software driver is quickest with a process a core
+            "MPLBACKEND": "agg",  # Jupyter names one that may not be installed here
             "MUJOCO_GL": "disable",
             "OPENBLAS_NUM_THREADS": "1",
             "OMP_NUM_THREADS": "1",

@@ -23,13 +23,11 @@ class Target:
         self._array = np.asarray(self._buffer).reshape(self._size[1], self._size[0], 4)
 
     @contextmanager
-    def drawing(self, rectangle: list[int], background: tuple[float, ...] = ()) -> Iterator[None]:
-        """Confine drawing to a rectangle of pixels, and clear it if it has a background."""
+    def drawing(self, rectangle: list[int]) -> Iterator[None]:
+        """Confine drawing to a rectangle of pixels."""
         with self._view.bind():
             gpu.state.scissor_test_set(True)
             gpu.state.scissor_set(*(self._scale * edge for edge in rectangle))
-            if background:
-                self._view.clear(color=background, depth=1.0)
             yield
 
     def read(self) -> np.ndarray:

@@ -28,6 +28,8 @@ def compile_program(name: str, **constants: float) -> Any:
         for varying, kind in VARYINGS[name].items():
             interface.smooth(kind, varying)
         info.vertex_out(interface)
+    if name == "fill":
+        info.push_constant("VEC4", "background")
     if name != "shadow":
         info.fragment_out(0, "VEC4", "result")
     info.vertex_source((SHADERS / f"{name}.vert").read_text())

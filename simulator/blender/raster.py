@@ -107,19 +107,30 @@ class Rasteriser:
                 self._sun_view.clear(depth=1.0)
                 gpu.state.viewport_set(1, 1, SHADOW_SIZE - 2, SHADOW_SIZE - 2)
                 draw("shadow", casters)
-            with samples.drawing(rectangle, sky):
+            with samples.drawing(rectangle):
+                self._fill(sky)
                 draw("colour", visible, self._sun_depth)
             with pixels.drawing(rectangle):
                 draw("resolve", self._screen, samples.texture)
                 rgba[frame] = pixels.read()
             if labelled is not None:
                 labels = self._target(*size, 1, "RGBA32F")
-                with labels.drawing(rectangle, (0, 0, 0, 0)):
+                with labels.drawing(rectangle):
+                    self._fill((0, 0, 0, 0))
                     draw("label", visible)
                     labelled[frame] = labels.read()
         if labelled is None:
             return Footage(rgba[..., :3])
         return Footage.with_labels(rgba[..., :3], labelled)
+
+    def _fill(self, background: tuple[float, ...]) -> None:
+        """Reset colour and depth in the rectangle. On Metal, `clear` would wipe the rest too."""
+        program = self._program("fill")
+        program.bind()
+        program.uniform_float("background", background)
+        gpu.state.depth_test_set("ALWAYS")
+        self._screen.draw(program)
+        gpu.state.depth_test_set("LESS")
 
     def _make_batch(self, bodies: tuple[int, ...]) -> Any:
         return make_batch(self._corners[np.isin(self._corners[:, 3], bodies)]) if bodies else None

@@ -17,13 +17,18 @@ def main() -> None:
     scratch = Path(sys.argv[1])
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Blender prints from C; all of it goes to the log
+    # On Windows, a native library that is loading (numpy's, scipy's) inspects standard input, and
+    # hangs if a thread is blocked on it. So the pipe moves to a descriptor of its own.
+    pipe = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
         """Pass requests on. The pipe closes when the parent ends, however that comes about."""
         try:
             while True:
-                requests.put(pickle.load(sys.stdin.buffer))
+                requests.put(pickle.load(pipe))
         except (EOFError, pickle.UnpicklingError):
             rmtree(scratch, ignore_errors=True)
             os._exit(0)
@@ -39,6 +44,7 @@ def main() -> None:
                 reply = RuntimeError(traceback.format_exc())
             pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
+            del reply  # a whole shard, which would be held while the next is made
 
     threading.Thread(target=listen, daemon=True).start()
     from simulator.blender import cycles, raster, stage

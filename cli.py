@@ -1,6 +1,7 @@
 """The `nico` command: every package's commands in one program, with errors turned into messages."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -79,8 +80,19 @@ def main() -> None:
     """Run the command line. An expected failure is one message and exit status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a character
+    # Figures only go to files. Matplotlib won't load if this names a backend that isn't installed,
+    # as it does in every command that Jupyter starts.
+    os.environ["MPLBACKEND"] = "agg"
     try:
         app()
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        sys.exit(
+            "Error: this command needs PyTorch 2.6 or later, which isn't installed. pip has none "
+            "for Intel Macs: there, install nico-tabletop in a conda environment that has "
+            "conda-forge's pytorch."
+        )
     except (NicoError, GroundingError, OSError) as error:
         sys.exit(f"Error: {error}")
 

@@ -83,6 +83,13 @@ class Stage:
                     for channel in ("location", "rotation_quaternion"):
                         self.bodies[name].keyframe_insert(channel, frame=frame + 1)
         self.scene.frame_set(1)
+        for screen in bpy.data.screens:  # a file browser starts in its owner's home folder
+            for area in screen.areas:
+                for space in area.spaces:
+                    if space.type == "FILE_BROWSER" and space.params:
+                        # Twice, since Blender saves what is left of the old text after the new.
+                        for text in (b"/" * 1000, b"//"):
+                            space.params.directory = text
         path = Path(bpy.app.tempdir, "episode.blend")
         bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
         return path.read_bytes()

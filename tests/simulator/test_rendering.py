@@ -1,8 +1,10 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
@@ -92,6 +94,8 @@ def test_an_exported_episode_opens_and_renders_in_blender(nico, small_corpus, tm
     arguments = "export", small_corpus.location, "--format", "blend", "--episode", 3, "--out", out
     nico(*arguments)
     assert "already exists" in nico(*arguments, status=1).stderr
+    saved = pa.input_stream(out, compression="zstd").read()
+    assert saved.startswith(b"BLENDER") and bytes(Path.home()) not in saved
     code = (
         "import bpy, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]);"
         "scene = bpy.context.scene;"

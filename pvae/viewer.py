@@ -21,6 +21,9 @@ def view_run(run: Run, out: str | Path | None = None, corpus: str | None = None)
 def _build(run: Run, opened: Corpus, folder: Path) -> None:
     record = run.record
     metrics = evaluate(run, opened, folder / "evaluation", replays=True)
+    described = "Held-out episodes described"
+    if metrics["leaks"]:
+        described += ", from a corpus that leaks"
     write_page(
         folder,
         Path(__file__).with_name("templates") / "run.html.jinja",
@@ -32,7 +35,7 @@ def _build(run: Run, opened: Corpus, folder: Path) -> None:
             "Held out": f"fold {record.fold} of {Path(opened.location).resolve().name}",
         },
         tiles={
-            "Held-out episodes described": metrics["describe"]["test_accuracy"],
+            described: metrics["describe"]["test_accuracy"],
             "Held-out combinations carried out": metrics["execute"].get("success"),
             "Wordings covered by sampling": metrics["describe"]["wordings_covered"],
             "Joint error from the first frame": metrics["nrmse"]["first_frame"],

@@ -98,10 +98,11 @@ def test_an_exported_corpus_is_imported_and_trained_on(
     assert np.loadtxt(next(tmp_path.glob("text/target/language_test/*/*"))).shape == (40, 15)
     corpus = import_corpus(tmp_path / "text", tmp_path / "corpus")
     trained, tested = corpus.split(0)
-    assert {e.pattern for e in tested} == {e.pattern for e in small_corpus.split(0)[1]}
+    held_out = sorted(small_corpus.split(0)[1], key=lambda e: (-e.length, e.pattern))
+    assert [e.descriptions[0] for e in tested] == [e.descriptions[0] for e in held_out]
     joints = np.concatenate([episode.joints for episode in trained])
     assert np.abs(joints.min(0)).max() < 0.02 and np.abs(joints.max(0) - 1).max() < 0.02
-    original = next(e for e in small_corpus if e.pattern == tested[0].pattern)
+    original = held_out[0]
     features = small_run.see(original.images[0])[0]
     np.testing.assert_allclose(tested[0].read("observation.features")[0], features, atol=1e-3)
     run = train(corpus, tmp_path / "run", recipe=brief_recipe)

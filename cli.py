@@ -35,7 +35,7 @@ def view(
     as_json: JsonOption = False,
 ) -> None:
     """Make a static page of a corpus or a run."""
-    if Path(source, "run.json").is_file():
+    if "://" not in source and Path(source, "run.json").is_file():
         from pvae.run import Run
         from pvae.viewer import view_run
 

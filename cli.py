@@ -12,8 +12,8 @@ import dataset.commands
 import grounding.commands
 import pvae.commands
 import simulator.commands
-from dataset.console import CorpusArgument, JsonOption, report
-from dataset.errors import NicoError
+from dataset.plumbing.console import CorpusArgument, JsonOption, report
+from dataset.plumbing.errors import NicoError
 from grounding.errors import GroundingError
 
 app = typer.Typer(

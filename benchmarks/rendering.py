@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from dataset.scenario_file import load_scenario
-from dataset.splits import plan_episodes
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import plan_episodes
 from simulator.demonstration import demonstrate
 from simulator.expert import solve_postures
 from simulator.filming import scene_parts, shot_of

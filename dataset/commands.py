@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dataset.console import CorpusArgument, JsonOption, LicenceOption, aligned, report
+from dataset.plumbing.console import CorpusArgument, JsonOption, LicenceOption, aligned, report
 
 app = typer.Typer()
 

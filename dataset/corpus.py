@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
-from dataset.columns import ACTION, EYE, OBJECT_POSES, STATE, Column
-from dataset.errors import NicoError
-from dataset.files import MAX_METADATA_BYTES, DamagedFileError, Files
-from dataset.images import decode_frame
-from dataset.lexicon import Lexicon
-from dataset.manifest import (
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import UNFINISHED, parse
+from dataset.storage.columns import ACTION, EYE, OBJECT_POSES, STATE, Column
+from dataset.storage.files import MAX_METADATA_BYTES, DamagedFileError, Files
+from dataset.storage.images import decode_frame
+from dataset.storage.manifest import (
     EPISODES,
     FORMAT_VERSION,
     INFO,
@@ -26,11 +26,11 @@ from dataset.manifest import (
     SHARD,
     Manifest,
 )
-from dataset.patterns import Pattern
-from dataset.reading import ShardReader, statistics_names
-from dataset.scenario import choices
-from dataset.splits import Label
-from dataset.stored import UNFINISHED, parse
+from dataset.storage.reading import ShardReader, statistics_names
+from dataset.tasks.lexicon import Lexicon
+from dataset.tasks.patterns import Pattern
+from dataset.tasks.scenario import choices
+from dataset.tasks.splits import Label
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,17 +14,17 @@ from pathlib import Path
 
 import numpy as np
 
-from dataset.columns import ACTION, FEATURES, STATE, Column, motion_columns
-from dataset.console import note
 from dataset.corpus import Corpus, Episode
-from dataset.errors import NicoError
-from dataset.lexicon import Lexicon
-from dataset.manifest import MAX_EPISODE_FRAMES, Settings, Toolchain
-from dataset.scenario import EPISODE_FRAMES
-from dataset.shards import Frames, encode_shard, plan_shards
-from dataset.splits import ALWAYS_TRAINED, Label
-from dataset.stored import is_litter, temporary_files
-from dataset.writer import already_written, writing
+from dataset.plumbing.console import note
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import is_litter, temporary_files
+from dataset.storage.columns import ACTION, FEATURES, STATE, Column, motion_columns
+from dataset.storage.manifest import MAX_EPISODE_FRAMES, Settings, Toolchain
+from dataset.storage.shards import Frames, encode_shard, plan_shards
+from dataset.storage.writer import already_written, writing
+from dataset.tasks.lexicon import Lexicon
+from dataset.tasks.scenario import EPISODE_FRAMES
+from dataset.tasks.splits import ALWAYS_TRAINED, Label
 
 KINDS = ("behavior", "vision", "language")
 SPLITS = {"train": ALWAYS_TRAINED, "test": 0}

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from dataset.columns import ACTION, OBJECT_POSES, STATE, index_columns
-from dataset.console import progress
 from dataset.corpus import Corpus, Episode
-from dataset.files import DamagedFileError
-from dataset.judge import judge
-from dataset.language import Language
-from dataset.leakage import Trajectories
-from dataset.manifest import EPISODES, INFO, MANIFEST, TASKS
-from dataset.scenario import MAX_STEP_RAD
-from dataset.stored import is_litter
+from dataset.plumbing.console import progress
+from dataset.plumbing.stored import is_litter
+from dataset.storage.columns import ACTION, OBJECT_POSES, STATE, index_columns
+from dataset.storage.files import DamagedFileError
+from dataset.storage.leakage import Trajectories
+from dataset.storage.manifest import EPISODES, INFO, MANIFEST, TASKS
+from dataset.tasks.judge import judge
+from dataset.tasks.language import Language
+from dataset.tasks.scenario import MAX_STEP_RAD
 
 CHECKS = ("hashes", "schema", "indices", "frames", "smoothness", "labels", "leakage")
 MAX_STEP_OF_RANGE = 0.25  # for joints that have no unit

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from dataset.columns import STATE
-from dataset.console import progress
 from dataset.corpus import Corpus, Episode
-from dataset.pages import INDEX, TEMPLATES, page_folder, replacing_page, write_page
-from dataset.stored import writing_to
+from dataset.display.pages import INDEX, TEMPLATES, page_folder, replacing_page, write_page
+from dataset.plumbing.console import progress
+from dataset.plumbing.stored import writing_to
+from dataset.storage.columns import STATE
 from dataset.summary import in_words, summarise
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from dataset.console import JsonOption, SeedOption, aligned, note, report
+from dataset.plumbing.console import JsonOption, SeedOption, aligned, note, report
 
 app = typer.Typer()
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from dataset.corpus import Corpus, Episode
-from dataset.errors import NicoError
-from dataset.leakage import leaks_of_fold
-from dataset.splits import fold_labels
-from dataset.stored import require_new, write_atomically
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import require_new, write_atomically
+from dataset.storage.leakage import leaks_of_fold
+from dataset.tasks.splits import fold_labels
 from pvae.execution import executed
 from pvae.fitting import threads_for
 from pvae.measures import Description, Marker, accuracy, accuracy_by_word, joint_errors

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 
 from dataset.corpus import Episode
-from dataset.errors import NicoError
-from dataset.language import Language
-from dataset.lexicon import normalise
-from dataset.patterns import Pattern
-from dataset.scenario import choices
-from dataset.stored import require_new, write_atomically
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import require_new, write_atomically
+from dataset.tasks.language import Language
+from dataset.tasks.lexicon import normalise
+from dataset.tasks.patterns import Pattern
+from dataset.tasks.scenario import choices
 from pvae.run import Run
 from simulator.generation import generate as generate
 from simulator.replay import animation

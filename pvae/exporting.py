@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from dataset.columns import STATE
 from dataset.corpus import Corpus
 from dataset.nico2blocks import write_layout
-from dataset.stored import require_new, writing_to
+from dataset.plumbing.stored import require_new, writing_to
+from dataset.storage.columns import STATE
 from pvae.inputs import stream_features
 from pvae.run import Run
 

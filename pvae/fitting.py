@@ -13,9 +13,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from dataset.console import progress
-from dataset.errors import NicoError
-from dataset.stored import write_atomically
+from dataset.plumbing.console import progress
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import write_atomically
 from pvae.recipes import Recipe, Schedule
 
 CHECKPOINT_EVERY_S = 20

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dataset.columns import ACTION, EYE, FEATURES, STATE
 from dataset.corpus import Corpus, Episode
-from dataset.errors import NicoError
-from dataset.lexicon import Lexicon
+from dataset.plumbing.errors import NicoError
+from dataset.storage.columns import ACTION, EYE, FEATURES, STATE
+from dataset.tasks.lexicon import Lexicon
 from pvae.paired import Actions
 from pvae.vision import Vision
 

@@ -12,9 +12,9 @@ import torch
 from torch.utils.data import Dataset
 
 from dataset.corpus import Corpus, Episode
-from dataset.errors import NicoError
-from dataset.images import decode_frame
-from dataset.stored import temporary_files
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import temporary_files
+from dataset.storage.images import decode_frame
 
 Side = Literal["train", "test"]
 

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 
-from dataset.columns import EYE, STATE
-from dataset.lettering import Lettering
-from dataset.pictures import key_frames
+from dataset.display.lettering import Lettering
+from dataset.display.pictures import key_frames
+from dataset.storage.columns import EYE, STATE
 from pvae.measures import Description, confusions, predict_joints
 from pvae.paired import Actions
 from pvae.run import Run

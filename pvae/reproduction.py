@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from dataset.console import progress
-from dataset.patterns import FOLDS
+from dataset.plumbing.console import progress
+from dataset.tasks.patterns import FOLDS
 from pvae.execution import generate
 from pvae.recipes import FAST, ModelName, Recipe, VisionName
 from pvae.training import train

@@ -14,14 +14,14 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from dataset.columns import EYE, FEATURES, STATE
 from dataset.corpus import Corpus, Episode
-from dataset.errors import NicoError
-from dataset.language import Language
-from dataset.lexicon import Lexicon
-from dataset.manifest import MAX_EPISODE_FRAMES
-from dataset.scenario import Scenario
-from dataset.stored import UNFINISHED, parse
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import UNFINISHED, parse
+from dataset.storage.columns import EYE, FEATURES, STATE
+from dataset.storage.manifest import MAX_EPISODE_FRAMES
+from dataset.tasks.language import Language
+from dataset.tasks.lexicon import Lexicon
+from dataset.tasks.scenario import Scenario
 from pvae.fitting import Curve
 from pvae.inputs import Tokens, load_actions
 from pvae.paired import Actions, Paired

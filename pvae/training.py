@@ -5,12 +5,19 @@ import json
 import shutil
 from pathlib import Path
 
-from dataset.columns import EYE, FEATURES, STATE
-from dataset.console import note
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
-from dataset.manifest import MANIFEST
-from dataset.stored import JOB, UNFINISHED, differences, parse, working_in, write_atomically
+from dataset.plumbing.console import note
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import (
+    JOB,
+    UNFINISHED,
+    differences,
+    parse,
+    working_in,
+    write_atomically,
+)
+from dataset.storage.columns import EYE, FEATURES, STATE
+from dataset.storage.manifest import MANIFEST
 from pvae.evaluation import headline
 from pvae.fitting import pick_device, tensor_bytes, threads_for
 from pvae.learning import fit_paired, fit_vision

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from dataset.corpus import Corpus
-from dataset.pages import INDEX, page_folder, replacing_page, write_page
+from dataset.display.pages import INDEX, page_folder, replacing_page, write_page
 from pvae.evaluation import EVALUATION, evaluate, figures
 from pvae.run import Run
 

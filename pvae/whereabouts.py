@@ -8,9 +8,9 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
-from dataset.files import Files
-from dataset.stored import write_atomically
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import write_atomically
+from dataset.storage.files import Files
 
 
 def fingerprint(corpus: Corpus) -> str:

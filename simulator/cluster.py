@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from simulator.scene import Part
 from simulator.studio import RendererName
 from simulator.workers import ATTEMPTS, Pool, Worker, default_workers

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from dataset.console import JsonOption, LicenceOption, SeedOption, report
-from dataset.errors import NicoError
+from dataset.plumbing.console import JsonOption, LicenceOption, SeedOption, report
+from dataset.plumbing.errors import NicoError
 
 app = typer.Typer()
 

@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from dataset.errors import NicoError
-from dataset.judge import judge
-from dataset.patterns import Pattern
-from dataset.scenario import MAX_STEP_RAD
-from dataset.splits import Label
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.judge import judge
+from dataset.tasks.patterns import Pattern
+from dataset.tasks.scenario import MAX_STEP_RAD
+from dataset.tasks.splits import Label
 from simulator.expert import Postures, plan_motion
 from simulator.kinematics import UnreachableError
 from simulator.world import Recording, World, rollout

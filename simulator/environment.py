@@ -7,11 +7,11 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from dataset.errors import NicoError
-from dataset.judge import judge
-from dataset.scenario import FPS, HORIZON_FRAMES, Scenario
-from dataset.scenario_file import load_scenario
-from dataset.splits import fold_labels
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.judge import judge
+from dataset.tasks.scenario import FPS, HORIZON_FRAMES, Scenario
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import fold_labels
 from simulator.filming import scene_parts
 from simulator.kinematics import LIMITS_RAD
 from simulator.sentence_space import Sentences

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dataset.judge import slide_direction
-from dataset.patterns import Pattern
-from dataset.scenario import EPISODE_FRAMES, FPS
+from dataset.tasks.judge import slide_direction
+from dataset.tasks.patterns import Pattern
+from dataset.tasks.scenario import EPISODE_FRAMES, FPS
 from simulator.kinematics import fingertip, solve, track
 from simulator.tabletop import HOME_RAD, PLACES_M, TABLE_HEIGHT_M, Shape, Start
 

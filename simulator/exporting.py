@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
-from dataset.scenario import FPS
-from dataset.stored import require_new, write_atomically
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import require_new, write_atomically
+from dataset.tasks.scenario import FPS
 from simulator.demonstration import demonstrate
 from simulator.expert import solve_postures
 from simulator.filming import body_poses, scene_parts, shot_of

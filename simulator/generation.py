@@ -4,16 +4,16 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from dataset.console import note, progress
-from dataset.errors import NicoError
-from dataset.language import Language
-from dataset.manifest import Settings
-from dataset.scenario import Scenario
-from dataset.scenario_file import load_scenario
-from dataset.shards import plan_shards
-from dataset.splits import plan_episodes
-from dataset.stored import differences
-from dataset.writer import already_written, writing
+from dataset.plumbing.console import note, progress
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import differences
+from dataset.storage.manifest import Settings
+from dataset.storage.shards import plan_shards
+from dataset.storage.writer import already_written, writing
+from dataset.tasks.language import Language
+from dataset.tasks.scenario import Scenario
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import plan_episodes
 from simulator.demonstration import check_feasible
 from simulator.expert import solve_postures
 from simulator.filming import scene_parts

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from nico_assets.robot import ARM_JOINTS, FINGERTIP, SEATED_RAD, load_robot, posed_urdf, turn
 
 TOLERANCE_M = 0.001

@@ -3,9 +3,9 @@
 import hashlib
 from pathlib import Path
 
-from dataset.manifest import MANIFEST, Settings
-from dataset.scenario import Scenario
-from dataset.scenario_file import BUILT_IN, built_in_names, load_scenario
+from dataset.storage.manifest import MANIFEST, Settings
+from dataset.tasks.scenario import Scenario
+from dataset.tasks.scenario_file import BUILT_IN, built_in_names, load_scenario
 
 
 def scenario_name(source: str | Path | Scenario, scenario: Scenario) -> str:

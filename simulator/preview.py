@@ -9,13 +9,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from dataset.errors import NicoError
-from dataset.lettering import Lettering
-from dataset.pictures import contact_sheet, key_frames, png_bytes
-from dataset.scenario import Scenario
-from dataset.scenario_file import load_scenario
-from dataset.splits import Label, plan_episodes
-from dataset.stored import require_new, write_atomically
+from dataset.display.lettering import Lettering
+from dataset.display.pictures import contact_sheet, key_frames, png_bytes
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import require_new, write_atomically
+from dataset.tasks.scenario import Scenario
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import Label, plan_episodes
 from simulator.demonstration import check_feasible, demonstrate
 from simulator.expert import solve_postures
 from simulator.filming import body_poses, shot_of, with_noise

@@ -8,7 +8,7 @@ from importlib.metadata import version
 import numpy as np
 
 from dataset import VERSION
-from dataset.columns import (
+from dataset.storage.columns import (
     ACTION,
     OBJECT_POSES,
     STATE,
@@ -16,11 +16,11 @@ from dataset.columns import (
     camera_columns,
     scenario_columns,
 )
-from dataset.images import encode_frames
-from dataset.manifest import Toolchain
-from dataset.scenario import Scenario
-from dataset.shards import Frames, Shard, encode_shard
-from dataset.splits import Label
+from dataset.storage.images import encode_frames
+from dataset.storage.manifest import Toolchain
+from dataset.storage.shards import Frames, Shard, encode_shard
+from dataset.tasks.scenario import Scenario
+from dataset.tasks.splits import Label
 from nico_assets.robot import ARM_JOINTS
 from simulator.demonstration import demonstrate
 from simulator.expert import Postures

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from dataset.scenario import FPS
+from dataset.tasks.scenario import FPS
 from simulator.filming import shot_of
 from simulator.world import Recording, World
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from dataset.console import progress
-from dataset.errors import NicoError
-from dataset.judge import Verdict, judge
-from dataset.patterns import Pattern
-from dataset.scenario import Scenario
-from dataset.scenario_file import load_scenario
-from dataset.splits import Label, fold_labels
+from dataset.plumbing.console import progress
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.judge import Verdict, judge
+from dataset.tasks.patterns import Pattern
+from dataset.tasks.scenario import Scenario
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import Label, fold_labels
 from simulator.filming import scene_parts
 from simulator.studio import RendererName, Studio
 from simulator.world import Policy, Recording, World, rollout

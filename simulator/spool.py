@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 
 MAX_BYTES_IN_MEMORY = 4_000_000  # of one column
 _mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()

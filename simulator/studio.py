@@ -19,7 +19,7 @@ from pathlib import Path
 from shutil import rmtree
 from typing import Any, Literal, Protocol, Self, TypeVar
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from simulator.scene import Footage, Part, Shot
 
 RendererName = Literal["raster", "cycles"]

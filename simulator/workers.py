@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import psutil
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from simulator.scene import Part
 from simulator.studio import RendererName, Studio, StudioDiedError
 

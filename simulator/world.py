@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dataset.errors import NicoError
-from dataset.scenario import HORIZON_FRAMES, Scenario
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.scenario import HORIZON_FRAMES, Scenario
 from simulator.filming import body_poses, camera_for, shot_of, with_noise
 from simulator.physics import Physics
 from simulator.scene import Footage, Shot

@@ -51,7 +51,7 @@ def nico():
 
 @pytest.fixture
 def scenario_from(tmp_path):
-    from dataset.scenario_file import load_scenario
+    from dataset.tasks.scenario_file import load_scenario
 
     def load(text):
         (tmp_path / "scenario.toml").write_text(text, encoding="utf-8")

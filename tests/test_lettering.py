@@ -11,7 +11,7 @@ from fontTools.ttLib import TTFont
 from matplotlib import font_manager, get_data_path
 from PIL import Image
 
-from dataset.lettering import Lettering
+from dataset.display.lettering import Lettering
 from simulator.preview import CAPTION, preview
 
 FONTS = Path(get_data_path(), "fonts", "ttf")

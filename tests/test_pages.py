@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from dataset import viewer
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from dataset.viewer import view_corpus
 from pvae.viewer import view_run
 from simulator.generation import generate

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from simulator import studio
 
 ROOT = Path(__file__).parents[1]

@@ -10,7 +10,7 @@ from pathlib import Path
 from shutil import rmtree
 from typing import Any
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 
 
 def main() -> None:

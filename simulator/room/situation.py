@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 
 # NICO stands on a table, so that its eyes are level with people's faces. The table top is z = 0.
 FLOOR_Z_M = -0.65

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dataset import files
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
+from dataset.storage import files
 
 
 def test_reading_loads_neither_blender_nor_torch(small_corpus):

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
 from dataset.nico2blocks import import_corpus
-from dataset.stored import working_in, write_atomically
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import working_in, write_atomically
 from dataset.viewer import view_corpus
 from pvae.exporting import export_nico2blocks
 from pvae.loading import Frames

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
-from dataset.images import decode_frame, encode_frames
-from dataset.pictures import png_bytes
-from dataset.statistics import combine, measure
+from dataset.display.pictures import png_bytes
+from dataset.storage.images import decode_frame, encode_frames
+from dataset.storage.statistics import combine, measure
 
 SIZES = array_shapes(min_dims=2, max_dims=2, max_side=9)
 

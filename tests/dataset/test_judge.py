@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dataset.judge import judge
-from dataset.patterns import Pattern
+from dataset.tasks.judge import judge
+from dataset.tasks.patterns import Pattern
 
 
 def motion(place, move_m, speed_m_s, wait=5, frames=200):

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dataset.errors import NicoError
-from dataset.language import Language, Meaning
-from dataset.lexicon import Lexicon, normalise
-from dataset.scenario_file import load_scenario
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.language import Language, Meaning
+from dataset.tasks.lexicon import Lexicon, normalise
+from dataset.tasks.scenario_file import load_scenario
 
 PAPER = Language(load_scenario("colours-6"))
 

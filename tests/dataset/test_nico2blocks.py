@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import yaml
 
-from dataset.errors import NicoError
-from dataset.language import Language
 from dataset.nico2blocks import import_corpus, write_layout
-from dataset.scenario_file import load_scenario
-from dataset.splits import plan_episodes
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.language import Language
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import plan_episodes
 
 VISION = "target/vision_test/day/target000002.txt"
 

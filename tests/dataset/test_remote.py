@@ -19,9 +19,9 @@ import pyarrow.parquet as pq
 import pytest
 from aiohttp import web
 
-from dataset.columns import EYE, STATE
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
+from dataset.storage.columns import EYE, STATE
 
 HUB = "hf://datasets/someone/corpus"
 SECRET = "opensesame"

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import trimesh
 
-from dataset.errors import NicoError
-from dataset.scenario import Scenario
-from dataset.scenario_file import built_in_names, load_scenario
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.scenario import Scenario
+from dataset.tasks.scenario_file import built_in_names, load_scenario
 
 PAPER = load_scenario("colours-6")
 

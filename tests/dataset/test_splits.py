@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dataset.errors import NicoError
-from dataset.patterns import assign_folds, list_patterns
-from dataset.scenario_file import load_scenario
-from dataset.shards import plan_shards
-from dataset.splits import plan_episodes
+from dataset.plumbing.errors import NicoError
+from dataset.storage.shards import plan_shards
+from dataset.tasks.patterns import assign_folds, list_patterns
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import plan_episodes
 
 PAPER = load_scenario("colours-6")
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dataset.errors import NicoError
-from dataset.files import Files
 from dataset.nico2blocks import import_corpus
-from dataset.urls import text_without_credentials
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.urls import text_without_credentials
+from dataset.storage.files import Files
 
 escaped = st.text().map(lambda text: quote(text, safe=""))
 

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from dataset.files import Files
-from dataset.manifest import EPISODES
+from dataset.storage.files import Files
+from dataset.storage.manifest import EPISODES
 from dataset.verification import CHECKS, verify
 
 SHARD = "data/chunk-001/file-000.parquet"

@@ -3,7 +3,7 @@
 import pytest
 
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from pvae import execution
 from pvae.evaluation import evaluate, figures
 from pvae.run import Run

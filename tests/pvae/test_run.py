@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from pvae import execution
 from pvae.evaluation import evaluate
 from pvae.run import Run

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
 from dataset.nico2blocks import import_corpus
+from dataset.plumbing.errors import NicoError
 from pvae import execution, fitting, reproduction, training
 from pvae.evaluation import evaluate
 from pvae.exporting import export_nico2blocks

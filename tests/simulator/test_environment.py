@@ -4,8 +4,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from scipy.stats import binomtest
 
-from dataset.errors import NicoError
-from dataset.scenario_file import load_scenario
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.scenario_file import load_scenario
 from simulator.environment import TabletopEnv
 from simulator.expert import plan_motion, solve_postures
 from simulator.scoring import Score, score

@@ -4,9 +4,9 @@ import mujoco
 import numpy as np
 import pytest
 
-from dataset.errors import NicoError
-from dataset.scenario_file import load_scenario
-from dataset.splits import plan_episodes
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import plan_episodes
 from simulator import demonstration
 from simulator.demonstration import check_feasible, demonstrate
 from simulator.expert import solve_postures

@@ -17,7 +17,7 @@ import trimesh
 from PIL import Image
 
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 from dataset.verification import verify
 from simulator.generation import generate
 

@@ -12,9 +12,9 @@ from simulator import generation
 
 ENCODE = """
 import numpy as np
-from dataset.columns import Column, motion_columns
-from dataset.shards import Placed, Shard, encode_shard
-from dataset.splits import Label
+from dataset.storage.columns import Column, motion_columns
+from dataset.storage.shards import Placed, Shard, encode_shard
+from dataset.tasks.splits import Label
 from simulator.spool import ReleasingSink, Spool
 
 def peak_mb():

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from dataset.errors import NicoError
-from dataset.scenario_file import load_scenario
-from dataset.splits import plan_episodes
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import plan_episodes
 from simulator.demonstration import demonstrate
 from simulator.expert import solve_postures
 from simulator.filming import pose_matrices, scene_parts, shot_of, with_noise

@@ -5,8 +5,8 @@ import importlib
 import numpy as np
 import pytest
 
-from dataset.scenario_file import load_scenario
-from dataset.splits import plan_episodes
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.splits import plan_episodes
 from simulator.demonstration import demonstrate
 from simulator.expert import solve_postures
 from simulator.filming import scene_parts, shot_of

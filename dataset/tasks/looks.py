@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import numpy as np
 from PIL import ImageColor
 
-from dataset.errors import NicoError
-from dataset.scenario import Object, Scenario
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.scenario import Object, Scenario
 
 MIN_COLOUR_DISTANCE = 3  # CIEDE2000, in which flat patches side by side begin to differ at about 1
 MIN_SIZE_RATIO = 1.05

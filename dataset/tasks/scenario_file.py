@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from dataset.errors import NicoError
-from dataset.language import Language
-from dataset.looks import check_looks
-from dataset.scenario import (
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.language import Language
+from dataset.tasks.looks import check_looks
+from dataset.tasks.scenario import (
     MAX_MESH_FACES,
     Cameras,
     Object,
@@ -21,7 +21,7 @@ from dataset.scenario import (
     choices,
 )
 
-BUILT_IN = Path(__file__).with_name("scenarios")
+BUILT_IN = Path(__file__).parents[1] / "scenarios"
 MESH_SUFFIXES = (".obj", ".stl", ".gltf", ".glb")
 GLTF_COMPRESSIONS = {
     "KHR_draco_mesh_compression": "Draco",

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from dataset.errors import NicoError
-from dataset.manifest import FileRecord
-from dataset.remote import Remote
+from dataset.plumbing.errors import NicoError
+from dataset.storage.manifest import FileRecord
+from dataset.storage.remote import Remote
 
 MAX_METADATA_BYTES = 500_000_000
 MAX_POINTER_BYTES = 1024

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any
 
-from dataset.urls import text_without_credentials, without_credentials
+from dataset.plumbing.urls import text_without_credentials, without_credentials
 
 REQUESTS_AT_ONCE = 8
 Span = tuple[int, int]  # of bytes: the first, and the one after the last

@@ -6,7 +6,7 @@ from contextlib import suppress
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-from dataset.console import note
+from dataset.plumbing.console import note
 
 USUAL_FAMILY = "DejaVu Sans"  # it comes with Matplotlib
 

@@ -12,11 +12,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dataset.columns import Column, Columns, arrow_schema, index_columns
-from dataset.images import decode_frame
-from dataset.manifest import SHARD
-from dataset.splits import Label
-from dataset.statistics import measure
+from dataset.storage.columns import Column, Columns, arrow_schema, index_columns
+from dataset.storage.images import decode_frame
+from dataset.storage.manifest import SHARD
+from dataset.storage.statistics import measure
+from dataset.tasks.splits import Label
 
 STATISTICS_KEY = "nico.statistics"
 MAX_FILES_A_CHUNK = 1000  # three digits keep the names in order

@@ -6,9 +6,9 @@ from math import prod
 from string import Formatter
 from typing import NamedTuple
 
-from dataset.errors import NicoError
-from dataset.lexicon import Lexicon, normalise
-from dataset.scenario import SLOTS, Scenario, choices
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.lexicon import Lexicon, normalise
+from dataset.tasks.scenario import SLOTS, Scenario, choices
 
 FILLERS = ("the", "a", "an", "please", "object", "one")
 SHAPE_NOUNS = {"cube": "cube", "block": "cube", "cylinder": "cylinder", "prism": "prism"}

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from dataset.errors import NicoError
+from dataset.plumbing.errors import NicoError
 
 Model = TypeVar("Model", bound=BaseModel)
 UNFINISHED = ".unfinished"

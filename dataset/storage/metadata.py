@@ -9,12 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dataset.columns import Columns
-from dataset.errors import NicoError
-from dataset.manifest import EPISODES, INFO, SHARD, STATS, TASKS
-from dataset.scenario import FPS
-from dataset.shards import MAX_FILES_A_CHUNK, STATISTICS_KEY, Placed, Shard, list_tasks
-from dataset.statistics import Statistics, combine
+from dataset.plumbing.errors import NicoError
+from dataset.storage.columns import Columns
+from dataset.storage.manifest import EPISODES, INFO, SHARD, STATS, TASKS
+from dataset.storage.shards import MAX_FILES_A_CHUNK, STATISTICS_KEY, Placed, Shard, list_tasks
+from dataset.storage.statistics import Statistics, combine
+from dataset.tasks.scenario import FPS
 
 
 def splits_of(shards: Sequence[Shard]) -> dict[str, dict[Literal["train", "test"], list[int]]]:

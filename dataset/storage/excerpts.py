@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dataset.files import MAX_METADATA_BYTES
-from dataset.remote import Remote, Span
+from dataset.storage.files import MAX_METADATA_BYTES
+from dataset.storage.remote import Remote, Span
 
 MAGIC = b"PAR1"
 TAIL_BYTES = 8  # the footer's length, then the magic

@@ -5,15 +5,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from dataset.card import card_files
-from dataset.columns import Columns
 from dataset.corpus import Corpus
-from dataset.errors import NicoError
-from dataset.files import Files
-from dataset.manifest import MANIFEST, Manifest, Settings, Toolchain
-from dataset.metadata import metadata_files, splits_of
-from dataset.shards import Shard
-from dataset.stored import JOB, UNFINISHED, differences, parse, working_in, write_atomically
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import (
+    JOB,
+    UNFINISHED,
+    differences,
+    parse,
+    working_in,
+    write_atomically,
+)
+from dataset.storage.card import card_files
+from dataset.storage.columns import Columns
+from dataset.storage.files import Files
+from dataset.storage.manifest import MANIFEST, Manifest, Settings, Toolchain
+from dataset.storage.metadata import metadata_files, splits_of
+from dataset.storage.shards import Shard
 
 
 class Job(Settings, Toolchain):

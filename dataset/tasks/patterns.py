@@ -7,9 +7,9 @@ from itertools import permutations, product
 from math import perm
 from typing import NamedTuple
 
-from dataset.errors import NicoError
-from dataset.language import Meaning
-from dataset.scenario import Scenario
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.language import Meaning
+from dataset.tasks.scenario import Scenario
 
 FOLDS = 4
 MAX_PATTERNS = 100_000

@@ -9,12 +9,12 @@ import jinja2
 import pyarrow.parquet as pq
 import yaml
 
-from dataset.columns import EYE, Columns
-from dataset.images import decode_frame
-from dataset.licences import licence_header
-from dataset.manifest import Manifest
-from dataset.pictures import contact_sheet, key_frames, png_bytes
-from dataset.shards import Shard
+from dataset.display.pictures import contact_sheet, key_frames, png_bytes
+from dataset.storage.columns import EYE, Columns
+from dataset.storage.images import decode_frame
+from dataset.storage.licences import licence_header
+from dataset.storage.manifest import Manifest
+from dataset.storage.shards import Shard
 
 SAMPLES = "meta/samples.png"
 
@@ -52,7 +52,7 @@ def card_files(
         ],
     }
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dataset.columns import Columns, arrow_schema
-from dataset.excerpts import fetch_excerpt, fetch_footer
-from dataset.files import Files
-from dataset.manifest import EPISODES, INFO, Manifest
-from dataset.remote import Remote
-from dataset.statistics import measure
+from dataset.storage.columns import Columns, arrow_schema
+from dataset.storage.excerpts import fetch_excerpt, fetch_footer
+from dataset.storage.files import Files
+from dataset.storage.manifest import EPISODES, INFO, Manifest
+from dataset.storage.remote import Remote
+from dataset.storage.statistics import measure
 
 if TYPE_CHECKING:
     from dataset.corpus import Episode

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dataset.columns import STATE
 from dataset.corpus import Corpus, Episode
-from dataset.lexicon import Lexicon
+from dataset.storage.columns import STATE
+from dataset.tasks.lexicon import Lexicon
 
 STRIDES = (2, 3, 4, 5)
 DECIMALS = 5

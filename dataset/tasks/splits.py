@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dataset.errors import NicoError
-from dataset.language import Language
-from dataset.lexicon import normalise
-from dataset.patterns import Pattern, assign_folds, list_patterns
-from dataset.scenario import EPISODE_FRAMES, Scenario, choices
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.language import Language
+from dataset.tasks.lexicon import normalise
+from dataset.tasks.patterns import Pattern, assign_folds, list_patterns
+from dataset.tasks.scenario import EPISODE_FRAMES, Scenario, choices
 
 ALWAYS_TRAINED = -1
 MAX_EPISODES = 500_000

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import jinja2
 
-from dataset.errors import NicoError
-from dataset.stored import is_litter, locked, require_new, write_atomically, writing_to
-from dataset.urls import without_credentials
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.stored import is_litter, locked, require_new, write_atomically, writing_to
+from dataset.plumbing.urls import without_credentials
 
 TEMPLATES = Path(__file__).with_name("templates")
 INDEX = "index.html"

@@ -1,0 +1,1 @@
+"""What every package needs: errors, the console, safe writes and resumable jobs."""

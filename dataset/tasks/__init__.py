@@ -1,0 +1,1 @@
+"""What tasks mean: scenarios, objects, language, splits and the judge."""

@@ -15,7 +15,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from simulator.scene import Part, Shot
+from simulator.rendering.scene import Part, Shot
 
 ARM = ("left_upper_arm", "left_forearm", "left_wrist", "left_palm")
 DRAWN = (*ARM, "left_index", "left_ring", "left_thumb", "object", "table")

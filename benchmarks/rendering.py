@@ -14,13 +14,13 @@ import numpy as np
 
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import plan_episodes
-from simulator.demonstration import demonstrate
-from simulator.expert import solve_postures
-from simulator.filming import scene_parts, shot_of
-from simulator.scene import Shot
-from simulator.studio import Renderer, Studio
-from simulator.workers import default_workers
-from simulator.world import World
+from simulator.jobs.workers import default_workers
+from simulator.rendering.scene import Shot
+from simulator.rendering.studio import Renderer, Studio
+from simulator.tabletop.demonstration import demonstrate
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.filming import scene_parts, shot_of
+from simulator.tabletop.world import World
 
 SCENARIO = load_scenario("colours-6")
 PARTS = scene_parts(SCENARIO)

@@ -17,11 +17,11 @@ from pvae.execution import executed
 from pvae.measures import Marker, accuracy
 from pvae.paired import Actions
 from pvae.run import Run
-from simulator.demonstration import demonstrate
-from simulator.expert import solve_postures
-from simulator.filming import body_poses, shot_of, with_noise
+from simulator.jobs.workers import default_workers
 from simulator.scoring import open_world
-from simulator.workers import default_workers
+from simulator.tabletop.demonstration import demonstrate
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.filming import body_poses, shot_of, with_noise
 
 SCENARIOS = (
     str(Path(__file__).with_name("three-colours.toml")),

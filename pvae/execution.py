@@ -17,11 +17,11 @@ from dataset.tasks.patterns import Pattern
 from dataset.tasks.scenario import choices
 from pvae.run import Run
 from simulator.generation import generate as generate
-from simulator.replay import animation
+from simulator.jobs.workers import default_workers as default_workers
+from simulator.rendering.studio import RendererName, blender_installed
 from simulator.scoring import TRIALS, Score, Trial, attempt, open_world, score_in
-from simulator.studio import RendererName, blender_installed
-from simulator.workers import default_workers as default_workers
-from simulator.world import Observation, Policy, World
+from simulator.tabletop.replay import animation
+from simulator.tabletop.world import Observation, Policy, World
 
 CONTROL_TRIALS = 36
 REPLAYS = 8

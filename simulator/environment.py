@@ -12,11 +12,11 @@ from dataset.tasks.judge import judge
 from dataset.tasks.scenario import FPS, HORIZON_FRAMES, Scenario
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import fold_labels
-from simulator.filming import scene_parts
-from simulator.kinematics import LIMITS_RAD
-from simulator.sentence_space import Sentences
-from simulator.studio import RendererName, Studio
-from simulator.world import World
+from simulator.rendering.studio import RendererName, Studio
+from simulator.tabletop.filming import scene_parts
+from simulator.tabletop.kinematics import LIMITS_RAD
+from simulator.tabletop.sentence_space import Sentences
+from simulator.tabletop.world import World
 
 Seen = dict[str, Any]
 

@@ -8,12 +8,12 @@ from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.stored import require_new, write_atomically
 from dataset.tasks.scenario import FPS
-from simulator.demonstration import demonstrate
-from simulator.expert import solve_postures
-from simulator.filming import body_poses, scene_parts, shot_of
-from simulator.scene import Shot
-from simulator.studio import Renderer, Studio
-from simulator.world import World
+from simulator.rendering.scene import Shot
+from simulator.rendering.studio import Renderer, Studio
+from simulator.tabletop.demonstration import demonstrate
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.filming import body_poses, scene_parts, shot_of
+from simulator.tabletop.world import World
 
 
 def export_blend(corpus: Corpus, episode: int, out: str | Path) -> None:

@@ -14,14 +14,14 @@ from dataset.tasks.language import Language
 from dataset.tasks.scenario import Scenario
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import plan_episodes
-from simulator.demonstration import check_feasible
-from simulator.expert import solve_postures
-from simulator.filming import scene_parts
-from simulator.naming import command_for, corpus_name
-from simulator.recorder import Order, bytes_a_frame, record_shard, toolchain
-from simulator.studio import RendererName, require_blender
-from simulator.workers import completed, default_workers, local_pool
-from simulator.world import World
+from simulator.jobs.naming import command_for, corpus_name
+from simulator.jobs.recorder import Order, bytes_a_frame, record_shard, toolchain
+from simulator.jobs.workers import completed, default_workers, local_pool
+from simulator.rendering.studio import RendererName, require_blender
+from simulator.tabletop.demonstration import check_feasible
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.filming import scene_parts
+from simulator.tabletop.world import World
 
 PIXELS_A_SHARD = {"raster": 12 * 160 * 120, "cycles": 2 * 160 * 120}  # summed over its episodes
 
@@ -65,7 +65,7 @@ def generate(
     if ray == "local":
         workers = workers or default_workers(shard_bytes)
     if ray:
-        from simulator.cluster import ray_pool
+        from simulator.jobs.cluster import ray_pool
 
         opening = ray_pool(scene_parts(chosen), renderer, workers, ray)
     else:

@@ -16,12 +16,12 @@ from dataset.plumbing.stored import require_new, write_atomically
 from dataset.tasks.scenario import Scenario
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import Label, plan_episodes
-from simulator.demonstration import check_feasible, demonstrate
-from simulator.expert import solve_postures
-from simulator.filming import body_poses, shot_of, with_noise
-from simulator.naming import scenario_name
+from simulator.jobs.naming import scenario_name
+from simulator.rendering.studio import RendererName
 from simulator.scoring import open_world
-from simulator.studio import RendererName
+from simulator.tabletop.demonstration import check_feasible, demonstrate
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.filming import body_poses, shot_of, with_noise
 
 EPISODES, FRAMES, WIDTH, CAPTION = 6, 5, 160, 22
 

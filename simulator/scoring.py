@@ -17,9 +17,9 @@ from dataset.tasks.patterns import Pattern
 from dataset.tasks.scenario import Scenario
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import Label, fold_labels
-from simulator.filming import scene_parts
-from simulator.studio import RendererName, Studio
-from simulator.world import Policy, Recording, World, rollout
+from simulator.rendering.studio import RendererName, Studio
+from simulator.tabletop.filming import scene_parts
+from simulator.tabletop.world import Policy, Recording, World, rollout
 
 TRIALS = 200
 # The last number of a trial's seed. It keeps these draws apart, and apart from any corpus's.

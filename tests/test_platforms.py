@@ -11,7 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from dataset.plumbing.errors import NicoError
-from simulator import studio
+from simulator.rendering import studio
 
 ROOT = Path(__file__).parents[1]
 DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from simulator.blender.stage import Stage
-from simulator.scene import Footage, Shot
+from simulator.rendering.scene import Footage, Shot
 
 # Prefiltering takes a third of a stock frame's time. Four more samples do more for the picture.
 TUNED = {"samples": 20, "denoising_prefilter": "NONE", "use_light_tree": False}

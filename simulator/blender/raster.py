@@ -17,7 +17,7 @@ from simulator.blender.buffers import Target, make_batch, triangle_corners
 from simulator.blender.programs import compile_program
 from simulator.blender.stage import Stage, linear_rgba
 from simulator.blender.visibility import box_corners, plan_drawing
-from simulator.scene import Footage, Shot
+from simulator.rendering.scene import Footage, Shot
 
 SHADOW_SIZE = 384
 GROUND_LIT = 0.75  # the share of its light that the ground keeps beside what stands on it

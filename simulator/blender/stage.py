@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from simulator.scene import Colour, Part, Shot
+from simulator.rendering.scene import Colour, Part, Shot
 
 # Blender's cameras look along -z with y up.
 CAMERA_FROM_BLENDER = np.array([[0, 0, -1, 0], [-1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.scene import Shot
+from simulator.rendering.scene import Shot
 
 PLANES = np.vstack([np.hstack([np.eye(3), -np.eye(3)]), np.ones(6)])  # w ± x, w ± y and w ± z
 SIGNED = np.hstack([-np.eye(4, 2), np.eye(4, 2)])  # -x, -y, x and y

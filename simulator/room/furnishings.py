@@ -6,6 +6,7 @@ import numpy as np
 import trimesh
 
 from nico_assets.robot import EYE_FIELD_OF_VIEW_RAD, load_robot
+from simulator.rendering.scene import Camera, Colour, Light, Part, Shot, box_part
 from simulator.room.situation import (
     FAR_WALL_M,
     FLOOR_Z_M,
@@ -15,7 +16,6 @@ from simulator.room.situation import (
     Arrangement,
     Situation,
 )
-from simulator.scene import Camera, Colour, Light, Part, Shot, box_part
 
 FRAME_GAP_S = 1 / 50
 SKINS = ((0.93, 0.76, 0.64), (0.55, 0.37, 0.26), (0.8, 0.6, 0.44), (0.42, 0.28, 0.2))

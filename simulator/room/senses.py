@@ -4,11 +4,11 @@ from typing import Self
 
 import numpy as np
 
+from simulator.rendering.studio import Studio
 from simulator.room.body import Body
 from simulator.room.furnishings import FRAME_GAP_S, eye_shot, room_parts
 from simulator.room.situation import Arrangement, Situation
 from simulator.room.vision import see
-from simulator.studio import Studio
 
 
 class Room:

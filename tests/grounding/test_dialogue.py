@@ -9,7 +9,7 @@ import cli
 from grounding.dialogue import GREETING, Dialogue
 from grounding.model import Model
 from grounding.vocabulary import PAPER_PAIRS
-from simulator.studio import blender_installed
+from simulator.rendering.studio import blender_installed
 
 needs_blender = pytest.mark.skipif(not blender_installed(), reason="bpy is not installed")
 

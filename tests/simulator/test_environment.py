@@ -7,9 +7,9 @@ from scipy.stats import binomtest
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.scenario_file import load_scenario
 from simulator.environment import TabletopEnv
-from simulator.expert import plan_motion, solve_postures
 from simulator.scoring import Score, score
-from simulator.world import World, rollout
+from simulator.tabletop.expert import plan_motion, solve_postures
+from simulator.tabletop.world import World, rollout
 
 NAME = "simulator.environment:NicoTabletop-v0"
 

@@ -7,12 +7,12 @@ import pytest
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import plan_episodes
-from simulator import demonstration
-from simulator.demonstration import check_feasible, demonstrate
-from simulator.expert import solve_postures
-from simulator.kinematics import LIMITS_RAD
-from simulator.tabletop import HOME_RAD, PLACES_M
-from simulator.world import World, rollout
+from simulator.tabletop import demonstration
+from simulator.tabletop.demonstration import check_feasible, demonstrate
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.kinematics import LIMITS_RAD
+from simulator.tabletop.start import HOME_RAD, PLACES_M
+from simulator.tabletop.world import World, rollout
 
 POSTURES = solve_postures(2)
 SYNONYMS = {"push": "move up", "pull": "move down", "slide": "move sideways", "red": "scarlet"}

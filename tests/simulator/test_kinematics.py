@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nico_assets.robot import ARM_JOINTS, FINGERTIP, SEATED_RAD, load_robot
-from simulator.kinematics import LIMITS_RAD, UnreachableError, fingertip, solve, track
-from simulator.tabletop import HOME_RAD
+from simulator.tabletop.kinematics import LIMITS_RAD, UnreachableError, fingertip, solve, track
+from simulator.tabletop.start import HOME_RAD
 
 ANGLES = st.tuples(*(st.floats(low, high) for low, high in LIMITS_RAD.T)).map(np.array)
 DOWN = np.array([0, 0, -1.0])

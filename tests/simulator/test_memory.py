@@ -15,7 +15,7 @@ import numpy as np
 from dataset.storage.columns import Column, motion_columns
 from dataset.storage.shards import Placed, Shard, encode_shard
 from dataset.tasks.splits import Label
-from simulator.spool import ReleasingSink, Spool
+from simulator.jobs.spool import ReleasingSink, Spool
 
 def peak_mb():
     return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1000
@@ -54,7 +54,7 @@ def test_episodes_that_wait_on_disk_are_recorded_the_same(
     """)
     usual = generation.generate(scenario, tmp_path / "memory", repeats=1, workers=1)
     (tmp_path / "sitecustomize.py").write_text(
-        "import simulator.spool; simulator.spool.MAX_BYTES_IN_MEMORY = 0"
+        "import simulator.jobs.spool; simulator.jobs.spool.MAX_BYTES_IN_MEMORY = 0"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     spooled = generation.generate(scenario, tmp_path / "disk", repeats=1, workers=1)

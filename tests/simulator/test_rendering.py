@@ -12,11 +12,11 @@ from scipy.spatial.transform import Rotation
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import plan_episodes
-from simulator.demonstration import demonstrate
-from simulator.expert import solve_postures
-from simulator.filming import pose_matrices, scene_parts, shot_of, with_noise
-from simulator.studio import Studio
-from simulator.world import World
+from simulator.rendering.studio import Studio
+from simulator.tabletop.demonstration import demonstrate
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.filming import pose_matrices, scene_parts, shot_of, with_noise
+from simulator.tabletop.world import World
 
 SCENARIO = load_scenario("randomised")
 

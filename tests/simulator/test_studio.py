@@ -7,11 +7,11 @@ import pytest
 
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import plan_episodes
-from simulator.demonstration import demonstrate
-from simulator.expert import solve_postures
-from simulator.filming import scene_parts, shot_of
-from simulator.studio import Studio
-from simulator.world import World
+from simulator.rendering.studio import Studio
+from simulator.tabletop.demonstration import demonstrate
+from simulator.tabletop.expert import solve_postures
+from simulator.tabletop.filming import scene_parts, shot_of
+from simulator.tabletop.world import World
 
 SCENARIO = load_scenario("colours-3")
 PROBES = """

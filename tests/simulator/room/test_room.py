@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
+from simulator.rendering.studio import blender_installed
 from simulator.room.body import Body
 from simulator.room.orders import obey
 from simulator.room.senses import Room
 from simulator.room.situation import REACH_M, Arrangement, OrderError, Situation
 from simulator.room.vision import motion_px
-from simulator.studio import blender_installed
 
 PADS = ("head.front", "head.middle", "head.rear")
 

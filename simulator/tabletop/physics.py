@@ -8,8 +8,8 @@ import numpy as np
 
 from dataset.tasks.scenario import FPS, MAX_STEP_RAD, Scenario
 from nico_assets.robot import ARM_JOINTS, SEATED_RAD, posed_urdf
-from simulator.kinematics import LIMITS_RAD
-from simulator.tabletop import TABLE_HEIGHT_M, TABLE_M, Shape, Start, make_shape
+from simulator.tabletop.kinematics import LIMITS_RAD
+from simulator.tabletop.start import TABLE_HEIGHT_M, TABLE_M, Shape, Start, make_shape
 
 STEPS_A_FRAME = 8
 SERVO_LAG_S = 0.01

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from dataset.tasks.scenario import FPS
-from simulator.filming import shot_of
-from simulator.world import Recording, World
+from simulator.tabletop.filming import shot_of
+from simulator.tabletop.world import Recording, World
 
 HEIGHT = 240
 EVERY = 2  # frames to a picture

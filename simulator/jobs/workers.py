@@ -11,8 +11,8 @@ from typing import Any, Protocol
 import psutil
 
 from dataset.plumbing.errors import NicoError
-from simulator.scene import Part
-from simulator.studio import RendererName, Studio, StudioDiedError
+from simulator.rendering.scene import Part
+from simulator.rendering.studio import RendererName, Studio, StudioDiedError
 
 ATTEMPTS = 3
 

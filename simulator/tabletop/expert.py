@@ -7,8 +7,8 @@ import numpy as np
 from dataset.tasks.judge import slide_direction
 from dataset.tasks.patterns import Pattern
 from dataset.tasks.scenario import EPISODE_FRAMES, FPS
-from simulator.kinematics import fingertip, solve, track
-from simulator.tabletop import HOME_RAD, PLACES_M, TABLE_HEIGHT_M, Shape, Start
+from simulator.tabletop.kinematics import fingertip, solve, track
+from simulator.tabletop.start import HOME_RAD, PLACES_M, TABLE_HEIGHT_M, Shape, Start
 
 Postures = Mapping[tuple[str, int], np.ndarray]  # for a verb and place: via angles (4, 5)
 

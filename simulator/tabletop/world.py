@@ -8,10 +8,10 @@ import numpy as np
 
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.scenario import HORIZON_FRAMES, Scenario
-from simulator.filming import body_poses, camera_for, shot_of, with_noise
-from simulator.physics import Physics
-from simulator.scene import Footage, Shot
-from simulator.tabletop import Start, draw_start
+from simulator.rendering.scene import Footage, Shot
+from simulator.tabletop.filming import body_poses, camera_for, shot_of, with_noise
+from simulator.tabletop.physics import Physics
+from simulator.tabletop.start import Start, draw_start
 
 MAX_PLACEMENTS = 100
 MAX_TARGET_RAD = 4 * np.pi  # a noisy policy may overshoot a limit, but not by whole turns

@@ -11,9 +11,9 @@ from dataset.tasks.judge import judge
 from dataset.tasks.patterns import Pattern
 from dataset.tasks.scenario import MAX_STEP_RAD
 from dataset.tasks.splits import Label
-from simulator.expert import Postures, plan_motion
-from simulator.kinematics import UnreachableError
-from simulator.world import Recording, World, rollout
+from simulator.tabletop.expert import Postures, plan_motion
+from simulator.tabletop.kinematics import UnreachableError
+from simulator.tabletop.world import Recording, World, rollout
 
 MAX_DRAWS = 60
 TRIAL_SUCCESSES, TRIAL_FAILURES = 3, 14  # a trial ends at whichever it reaches first

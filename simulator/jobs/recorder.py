@@ -22,12 +22,12 @@ from dataset.storage.shards import Frames, Shard, encode_shard
 from dataset.tasks.scenario import Scenario
 from dataset.tasks.splits import Label
 from nico_assets.robot import ARM_JOINTS
-from simulator.demonstration import demonstrate
-from simulator.expert import Postures
-from simulator.filming import shot_of, with_noise
-from simulator.spool import ReleasingSink, Spool
-from simulator.studio import Renderer
-from simulator.world import Recording, World
+from simulator.jobs.spool import ReleasingSink, Spool
+from simulator.rendering.studio import Renderer
+from simulator.tabletop.demonstration import demonstrate
+from simulator.tabletop.expert import Postures
+from simulator.tabletop.filming import shot_of, with_noise
+from simulator.tabletop.world import Recording, World
 
 LIBRARIES = ("bpy", "deflate", "ikpy", "mujoco", "numpy", "pillow", "pyarrow", "scipy")
 _world: World | None = None  # a studio serves one scenario, and keeps its compiled physics

@@ -20,12 +20,12 @@ from shutil import rmtree
 from typing import Any, Literal, Protocol, Self, TypeVar
 
 from dataset.plumbing.errors import NicoError
-from simulator.scene import Footage, Part, Shot
+from simulator.rendering.scene import Footage, Part, Shot
 
 RendererName = Literal["raster", "cycles"]
 Result = TypeVar("Result")
 
-ROOT = str(Path(__file__).parents[1])
+ROOT = str(Path(__file__).parents[2])
 SYSTEM_PACKAGES = (
     "libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri"
 )

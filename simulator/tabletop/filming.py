@@ -9,8 +9,8 @@ from PIL import ImageColor
 
 from dataset.tasks.scenario import Scenario
 from nico_assets.robot import ARM_JOINTS, EYE_FIELD_OF_VIEW_RAD, SEATED_RAD, load_robot, pose_from
-from simulator.scene import Camera, Part, Shot, box_part, look_at, robot_parts
-from simulator.tabletop import TABLE_HEIGHT_M, TABLE_M, TABLE_SRGB, Start, make_shape
+from simulator.rendering.scene import Camera, Part, Shot, box_part, look_at, robot_parts
+from simulator.tabletop.start import TABLE_HEIGHT_M, TABLE_M, TABLE_SRGB, Start, make_shape
 
 EYES = {"eye": "right_eye", "left_eye": "left_eye"}  # the right one sees past the left arm best
 ONLOOKERS = {

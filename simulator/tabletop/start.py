@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dataset.tasks.scenario import Object, Scenario
-from simulator.scene import Colour, Light
+from simulator.rendering.scene import Colour, Light
 
 TABLE_M = np.array([[0.18, -0.5, 0.45], [0.85, 0.5, 0.48]])  # low and high corners
 TABLE_HEIGHT_M = float(TABLE_M[1, 2])

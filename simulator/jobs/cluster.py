@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from dataset.plumbing.errors import NicoError
-from simulator.scene import Part
-from simulator.studio import RendererName
-from simulator.workers import ATTEMPTS, Pool, Worker, default_workers
+from simulator.jobs.workers import ATTEMPTS, Pool, Worker, default_workers
+from simulator.rendering.scene import Part
+from simulator.rendering.studio import RendererName
 
 _workers: dict[str, Worker] = {}  # in each of Ray's processes, the studio of the current job
 

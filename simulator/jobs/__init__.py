@@ -1,0 +1,1 @@
+"""Sharing a corpus out among workers."""

@@ -1,0 +1,1 @@
+"""Scenes without Blender, and the process in which Blender draws them."""

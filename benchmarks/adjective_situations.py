@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grounding.vocabulary import PAPER_PAIRS, adjectives
+from grounding.talk.vocabulary import PAPER_PAIRS, adjectives
 from simulator.room.senses import Room
 from simulator.room.situation import Situation
 

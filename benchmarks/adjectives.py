@@ -21,12 +21,12 @@ import numpy as np
 import pandas as pd
 from adjective_situations import Pool, Pools, record
 
-from grounding.hearing import Ear, read_sound
-from grounding.lessons import Lesson
+from grounding.methods.lessons import Lesson
+from grounding.methods.windows import feature_names, windowed
 from grounding.model import Model
 from grounding.reasons import questions
-from grounding.vocabulary import DIALOGUE_WORDS, PAPER_PAIRS, adjectives
-from grounding.windows import feature_names, windowed
+from grounding.talk.hearing import Ear, read_sound
+from grounding.talk.vocabulary import DIALOGUE_WORDS, PAPER_PAIRS, adjectives
 
 METHODS = ("robust", "paper")
 TOUCH = "uncovered/touching"

@@ -116,11 +116,11 @@ def teach(
         return
 
     from grounding.dialogue import Dialogue
-    from grounding.hearing import WHISPER, Ear
     from grounding.simulated import simulated_world
-    from grounding.terminal import converse
-    from grounding.vocabulary import PAPER_PAIRS
-    from grounding.voice import Voice
+    from grounding.talk.hearing import WHISPER, Ear
+    from grounding.talk.terminal import converse
+    from grounding.talk.vocabulary import PAPER_PAIRS
+    from grounding.talk.voice import Voice
 
     _refuse("with --log", label=label, map=mapping, ignore=ignore, keep=keep, group=group)
     _refuse("with --log", json=as_json, window=window, missing=missing)
@@ -146,7 +146,7 @@ def sense(
 ) -> None:
     """Describe each row of a log, or the simulated room."""
     from grounding.model import Model
-    from grounding.phrases import statement
+    from grounding.talk.phrases import statement
 
     taught = Model.load(model)
     taught.taught_fit()

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Protocol
 
 from grounding.errors import GroundingError
-from grounding.lessons import Lesson
+from grounding.methods.lessons import Lesson
 from grounding.model import Model, Reading
-from grounding.phrases import sentence, statement
 from grounding.reasons import questions, why
-from grounding.vocabulary import DIALOGUE_WORDS, adjectives, meanings, plain, qualified
+from grounding.talk.phrases import sentence, statement
+from grounding.talk.vocabulary import DIALOGUE_WORDS, adjectives, meanings, plain, qualified
 
 GREETING = (
     "Please demonstrate and then say adjectives. "

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from grounding.errors import GroundingError
+from grounding.methods.robust import RobustBayes
 from grounding.model import Model
-from grounding.robust import RobustBayes
-from grounding.vocabulary import adjectives, parse_group
+from grounding.talk.vocabulary import adjectives, parse_group
 from grounding.writing import write_file
 
 MOST_SENSORS = 40

@@ -9,11 +9,11 @@ import numpy as np
 
 from grounding.errors import GroundingError
 from grounding.log_teaching import recording_column
-from grounding.logs import Log
+from grounding.methods.windows import feature_names, sensor_name, windowed
 from grounding.model import Model
-from grounding.phrases import statement
-from grounding.vocabulary import adjectives
-from grounding.windows import feature_names, sensor_name, windowed
+from grounding.tables.logs import Log
+from grounding.talk.phrases import statement
+from grounding.talk.vocabulary import adjectives
 
 _BATCH_CELLS = 200_000
 

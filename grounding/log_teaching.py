@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from grounding.columns import NUMBER, bookkeeping, column_key, counting, heading
 from grounding.errors import GroundingError
-from grounding.lessons import Lesson
-from grounding.logs import MISSING, Log
+from grounding.methods.lessons import Lesson
+from grounding.methods.windows import feature_names, mixed_windows, sensor_name, windowed
 from grounding.model import Model
-from grounding.vocabulary import adjectives, meanings, plain
-from grounding.windows import feature_names, mixed_windows, sensor_name, windowed
+from grounding.tables.columns import NUMBER, bookkeeping, column_key, counting, heading
+from grounding.tables.logs import MISSING, Log
+from grounding.talk.vocabulary import adjectives, meanings, plain
 
 
 @dataclass(frozen=True)

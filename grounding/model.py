@@ -9,8 +9,10 @@ from typing import Self
 import numpy as np
 
 from grounding.errors import GroundingError
-from grounding.gaussian import GaussianBayes
-from grounding.lessons import LARGEST_READING, Examples, Lesson
+from grounding.methods.gaussian import GaussianBayes
+from grounding.methods.lessons import LARGEST_READING, Examples, Lesson
+from grounding.methods.robust import RobustBayes, fit_groups
+from grounding.methods.windows import feature_names, one_window
 from grounding.model_file import (
     Method,
     ModelFile,
@@ -18,10 +20,8 @@ from grounding.model_file import (
     read_model_file,
     write_model_file,
 )
-from grounding.phrases import PAPER_TEMPLATES, checked_templates, phrases
-from grounding.robust import RobustBayes, fit_groups
-from grounding.vocabulary import adjectives, meanings, parse_group, qualified
-from grounding.windows import feature_names, one_window
+from grounding.talk.phrases import PAPER_TEMPLATES, checked_templates, phrases
+from grounding.talk.vocabulary import adjectives, meanings, parse_group, qualified
 
 Reading = Mapping[str, float | None]
 """Values by sensor name. None, NaN, infinity and an absent name are missing readings."""

@@ -7,8 +7,8 @@ from typing import Literal, Self, cast, get_args
 from pydantic import Field, ValidationError, model_validator
 
 from grounding.errors import GroundingError
-from grounding.lessons import Lesson, Stored
-from grounding.vocabulary import adjectives
+from grounding.methods.lessons import Lesson, Stored
+from grounding.talk.vocabulary import adjectives
 from grounding.writing import write_file
 
 FORMAT = "nico-adjectives"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grounding.methods.robust import fit_groups
+from grounding.methods.windows import sensor_name
 from grounding.model import Model, Reading
-from grounding.robust import fit_groups
-from grounding.windows import sensor_name
 
 MOST_REASONS = 3
 CLEAR_SPREAD = 0.2  # of the gap between the means, in the demonstrations themselves

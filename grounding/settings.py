@@ -6,8 +6,8 @@ from pathlib import Path
 from grounding.errors import GroundingError
 from grounding.model import Model
 from grounding.model_file import checked_method
-from grounding.phrases import revised_templates
-from grounding.vocabulary import PAPER_PAIRS
+from grounding.talk.phrases import revised_templates
+from grounding.talk.vocabulary import PAPER_PAIRS
 
 
 def open_model(

@@ -8,7 +8,7 @@ import pytest
 import cli
 from grounding.dialogue import GREETING, Dialogue
 from grounding.model import Model
-from grounding.vocabulary import PAPER_PAIRS
+from grounding.talk.vocabulary import PAPER_PAIRS
 from simulator.rendering.studio import blender_installed
 
 needs_blender = pytest.mark.skipif(not blender_installed(), reason="bpy is not installed")

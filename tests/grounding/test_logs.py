@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import cli
 from grounding.log_sensing import sense_log
 from grounding.log_teaching import teach_log
+from grounding.methods.windows import one_window, windowed
 from grounding.model import Model
-from grounding.windows import one_window, windowed
 
 CLEAN = """\
 time,faces,noise level,adjective

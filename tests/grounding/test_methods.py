@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.naive_bayes import GaussianNB
 
-from grounding.lessons import Lesson
+from grounding.methods.lessons import Lesson
 from grounding.model import Model
-from grounding.phrases import PAPER_TEMPLATES, phrases
 from grounding.reasons import questions, why
+from grounding.talk.phrases import PAPER_TEMPLATES, phrases
 
 NAMES = ["p", "q", "r"]
 seeds = st.integers(0, 10**6)

@@ -6,7 +6,7 @@ import pytest
 from grounding.errors import GroundingError
 from grounding.figure import draw_figure, save_figure
 from grounding.model import Model
-from grounding.phrases import PAPER_TEMPLATES, revised_templates
+from grounding.talk.phrases import PAPER_TEMPLATES, revised_templates
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ import pytest
 
 from grounding.dialogue import Dialogue
 from grounding.errors import GroundingError
-from grounding.hearing import BLOCK_S, RATE_HZ, Ear, read_sound, record_sound
 from grounding.model import Model
-from grounding.terminal import converse
-from grounding.vocabulary import PAPER_PAIRS
-from grounding.voice import Voice
+from grounding.talk.hearing import BLOCK_S, RATE_HZ, Ear, read_sound, record_sound
+from grounding.talk.terminal import converse
+from grounding.talk.vocabulary import PAPER_PAIRS
+from grounding.talk.voice import Voice
 
 pytest.importorskip("soundfile", reason="the speech extra is not installed")
 needs_espeak = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is missing")

@@ -9,7 +9,7 @@ import pytest
 from grounding.errors import GroundingError
 from grounding.figure import save_figure
 from grounding.model import Model
-from grounding.voice import Voice
+from grounding.talk.voice import Voice
 
 resource = pytest.importorskip("resource", reason="needs POSIX permissions and limits")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
-from grounding.lessons import Examples
+from grounding.methods.lessons import Examples
 
 VARIANCE_SMOOTHING = 1e-9  # scikit-learn's, which the paper used
 

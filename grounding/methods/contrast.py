@@ -7,7 +7,7 @@ docs/grounding.md.
 
 import numpy as np
 
-from grounding.lessons import Examples
+from grounding.methods.lessons import Examples
 
 PRIOR_DEMONSTRATIONS = 1.5  # what the spread of the other readings counts for
 PRIOR_VARIANCE = 0.02  # with no other readings to go by

@@ -9,9 +9,9 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from grounding.columns import NUMBER, Rows, are_units, column_key, distinct_names, heading
 from grounding.errors import GroundingError
-from grounding.lessons import LARGEST_READING
+from grounding.methods.lessons import LARGEST_READING
+from grounding.tables.columns import NUMBER, Rows, are_units, column_key, distinct_names, heading
 
 MAX_BYTES = 4_000_000_000
 MAX_CELLS = 200_000_000

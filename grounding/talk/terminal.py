@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grounding.dialogue import GREETING, HELP, Dialogue, Line
 from grounding.errors import GroundingError
-from grounding.hearing import Ear, read_sound, record_sound
+from grounding.talk.hearing import Ear, read_sound, record_sound
 
 
 def converse(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grounding.lessons import moments
+from grounding.methods.lessons import moments
 
 _STATISTICS = (" (mean)", " (spread)")
 

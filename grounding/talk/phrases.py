@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from grounding.errors import GroundingError
-from grounding.vocabulary import qualified
+from grounding.talk.vocabulary import qualified
 
 PAPER_TEMPLATES = {0.1: "Neither {a} nor {b}", 0.3: "More {a} than {b}", 1.0: "{a}"}
 """Templates by threshold. {a} is the most believed adjective and {b} the next."""

@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from grounding.contrast import Contrast
-from grounding.lessons import Examples
+from grounding.methods.contrast import Contrast
+from grounding.methods.lessons import Examples
 
 EXPLAINED_AWAY = 0.95  # the weight that a sensor loses when it is another group's best
 

@@ -1,0 +1,1 @@
+"""Words in and out: vocabulary, phrases, the terminal and speech."""

@@ -14,7 +14,6 @@ import pvae.commands
 import simulator.commands
 from dataset.plumbing.console import CorpusArgument, JsonOption, report
 from dataset.plumbing.errors import NicoError
-from grounding.errors import GroundingError
 
 app = typer.Typer(
     help="Embodied language learning with the NICO robot.",
@@ -93,7 +92,7 @@ def main() -> None:
             "for Intel Macs: there, install nico-tabletop in a conda environment that has "
             "conda-forge's pytorch."
         )
-    except (NicoError, GroundingError, OSError) as error:
+    except (NicoError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 
 app = typer.Typer()
 
@@ -18,7 +18,7 @@ app = typer.Typer()
 def _local(path: Path | None) -> Path | None:
     """Refuse a URL without printing it, since it may hold a password."""
     if path and re.match(r"[A-Za-z][\w+]+:[/\\]", str(path)):
-        raise GroundingError("logs and models are local files, not URLs. Download the file first.")
+        raise NicoError("logs and models are local files, not URLs. Download the file first.")
     return path
 
 
@@ -166,7 +166,7 @@ def sense(
     with simulated_world(seed, world or ()) as room:
         answers = taught.describe([room.read() for _ in range(taught.window)])
     if not answers:
-        raise GroundingError(f"{model} wasn't taught on the simulated senses. Give it a --log.")
+        raise NicoError(f"{model} wasn't taught on the simulated senses. Give it a --log.")
     if as_json:
         print(json.dumps({name: asdict(answer) for name, answer in answers.items()}))
     else:
@@ -195,4 +195,4 @@ def _split(options: list[str] | None) -> list[str]:
 def _refuse(condition: str, **options: object) -> None:
     for name, value in options.items():
         if value:
-            raise GroundingError(f"--{name} only works {condition}.")
+            raise NicoError(f"--{name} only works {condition}.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.methods.lessons import Lesson
 from grounding.model import Model, Reading
 from grounding.reasons import questions, why
@@ -91,7 +91,7 @@ class Dialogue:
                 if plain(text) == "undo":
                     return lines
             return lines + self._dispatch(text.strip())
-        except (GroundingError, OSError) as error:
+        except (NicoError, OSError) as error:
             self.model.groups, self.model.lessons, self._history = before
             return [*lines, Line(f"(Nothing changed: {error})", spoken=False)]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.methods.robust import RobustBayes
 from grounding.model import Model
 from grounding.talk.vocabulary import adjectives, parse_group
@@ -22,7 +22,7 @@ def draw_figure(model: Model, pair: str) -> Figure:
     group = next((g for g, taught in fit.examples.items() if {*words} <= taught.keys()), None)
     if group is None or len(words) != 2:
         choices = ", ".join("/".join(taught) for taught in fit.examples.values())
-        raise GroundingError(f"{pair} is not a taught pair. Choose two adjectives from: {choices}.")
+        raise NicoError(f"{pair} is not a taught pair. Choose two adjectives from: {choices}.")
     a, b = (fit.examples[group][word] for word in words)
     classifier, weights = fit.classifiers[group], None
     if isinstance(classifier, RobustBayes):
@@ -61,9 +61,9 @@ def save_figure(model: Model, pair: str, path: str | Path | None = None) -> Path
     figure = draw_figure(model, pair)
     path = Path(path or parse_group(pair).replace("/", "-") + ".png").expanduser()
     if path.exists():
-        raise GroundingError(f"{path} exists. Choose another name, or remove it.")
+        raise NicoError(f"{path} exists. Choose another name, or remove it.")
     if path.suffix.lower() not in FORMATS:
-        raise GroundingError(f"{path} must end in {' or '.join(FORMATS)}.")
+        raise NicoError(f"{path} must end in {' or '.join(FORMATS)}.")
     figure.savefig(picture := BytesIO(), format=path.suffix.lower()[1:], dpi=120)
     write_file(path, picture.getvalue())
     return path

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.log_teaching import recording_column
 from grounding.methods.windows import feature_names, sensor_name, windowed
 from grounding.model import Model
@@ -69,7 +69,7 @@ def sense_log(
     ignored = [log.require(name) for name in ignore]
     found = {name: column for name in sensors if (column := log.find(name)) not in (None, *ignored)}
     if not found:
-        raise GroundingError(f"{path} has none of the model's sensors: {', '.join(sensors)}.")
+        raise NicoError(f"{path} has none of the model's sensors: {', '.join(sensors)}.")
     if len(log.names) > len(found):  # else an empty row is the only way to write "all missing"
         log.drop_empty_rows()
     recording = recording_column(log, recording, model)
@@ -83,7 +83,7 @@ def sense_log(
     batches = np.array_split(values, 1 + len(values) * len(fit.sensors) // _BATCH_CELLS)
     parts = [model.beliefs(names, batch) for batch in batches]
     if not parts[0]:
-        raise GroundingError(f"no group was taught on the sensors in {path}: {', '.join(found)}.")
+        raise NicoError(f"no group was taught on the sensors in {path}: {', '.join(found)}.")
     beliefs = {group: np.concatenate([part[group] for part in parts]) for group in parts[0]}
     phrases = {group: model.phrases(group, rows) for group, rows in beliefs.items()}
     return Descriptions(beliefs, phrases, [name for name in sensors if name not in found])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.methods.lessons import Lesson
 from grounding.methods.windows import feature_names, mixed_windows, sensor_name, windowed
 from grounding.model import Model
@@ -97,7 +97,7 @@ def teach_log(
     if not (complete & counts.keys() if counts or other_labels else complete):
         model.lessons = before
         seen = ", ".join([word for _, word in taught] + list(other_labels)[:10]) or "nothing"
-        raise GroundingError(
+        raise NicoError(
             f"column {label!r} of {path} must demonstrate two adjectives of "
             f"{' or '.join(model.groups)}, and it holds: {seen}. Name the adjectives with --pair, "
             "and translate labels with --map VALUE=ADJECTIVE."
@@ -119,7 +119,7 @@ def parse_mapping(entries: Sequence[str]) -> dict[str, str]:
     """Adjectives by label value, from entries like "1=occupied"."""
     for entry in entries:
         if "=" not in entry:
-            raise GroundingError(f"--map takes VALUE=ADJECTIVE, as in 1=occupied, not {entry!r}.")
+            raise NicoError(f"--map takes VALUE=ADJECTIVE, as in 1=occupied, not {entry!r}.")
     return {value: word for value, _, word in (entry.rpartition("=") for entry in entries)}
 
 
@@ -130,7 +130,7 @@ def _require_header(log: Log, label: str, mapping: Mapping[str, str], model: Mod
     else:
         is_label = bool(meanings(label, model.groups))
     if is_label and any(NUMBER.fullmatch(heading(name)) for name in log.names):
-        raise GroundingError(
+        raise NicoError(
             f"{label!r} is a label in {log.path}, not the name of a column. "
             "Add a header that names the columns."
         )
@@ -153,7 +153,7 @@ def _sensors(
             not_sensors[name] = reason
     if not columns:
         reasons = ", ".join(f"{name} ({reason})" for name, reason in not_sensors.items())
-        raise GroundingError(
+        raise NicoError(
             f"{log.path} has no sensor columns, only: {reasons or 'the labels'}. "
             "Use --keep for a column that is a sensor."
         )

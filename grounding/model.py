@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.methods.gaussian import GaussianBayes
 from grounding.methods.lessons import LARGEST_READING, Examples, Lesson
 from grounding.methods.robust import RobustBayes, fit_groups
@@ -48,7 +48,7 @@ class Fit:
         """Values (rows, names) as (rows, sensors), with NaN for the sensors not named."""
         column = {name: index for index, name in enumerate(names)}
         if not column.keys() & self.sensors:
-            raise GroundingError(
+            raise NicoError(
                 f"none of these sensors was taught: {', '.join(names)}. "
                 f"The model knows {', '.join(self.sensors)}."
             )
@@ -74,7 +74,7 @@ class Model:
         window: int = 1,
     ) -> None:
         if window < 1:
-            raise GroundingError(f"a window holds at least one reading, not {window}.")
+            raise NicoError(f"a window holds at least one reading, not {window}.")
         self.method, self.templates = checked_method(method), checked_templates(templates)
         self.window = window
         self.recording_column: str | None = None
@@ -106,10 +106,10 @@ class Model:
         found = meanings(word, self.groups)
         if len(found) > 1:
             choices = " or ".join(repr(qualified(a, group, self.groups)) for group, a in found)
-            raise GroundingError(f"{word!r} is in more than one group. Write {choices}.")
+            raise NicoError(f"{word!r} is in more than one group. Write {choices}.")
         if not found:
             known = ", ".join(self.groups) or "none"
-            raise GroundingError(f"{word!r} is in no group. The groups are: {known}.")
+            raise NicoError(f"{word!r} is in no group. The groups are: {known}.")
         return found[0]
 
     def teach(self, word: str, reading: Reading | Sequence[Reading]) -> None:
@@ -126,7 +126,7 @@ class Model:
         """`teach`, for a word whose meaning has been settled."""
         names, values = self.features(reading)
         if np.isnan(values).all():
-            raise GroundingError("every reading is missing, so there is nothing to learn from.")
+            raise NicoError("every reading is missing, so there is nothing to learn from.")
         self.lessons += (Lesson.of(group, adjective, names, values),)
 
     def undo(self) -> Lesson:
@@ -135,7 +135,7 @@ class Model:
             if lesson.adjective and not lesson.log:
                 self.lessons = self.lessons[:index] + self.lessons[index + 1 :]
                 return lesson
-        raise GroundingError("there is no demonstration to undo.")
+        raise NicoError("there is no demonstration to undo.")
 
     def describe(self, reading: Reading | Sequence[Reading]) -> dict[str, Answer]:
         """An answer for each taught group."""
@@ -172,7 +172,7 @@ class Model:
         """The names and values (1, names) of a reading, or of a window of them."""
         rows = [reading] if hasattr(reading, "keys") else list(reading)
         if len(rows) != self.window:
-            raise GroundingError(
+            raise NicoError(
                 f"this model takes {self.window} reading(s) at a time, and was given {len(rows)}."
             )
         try:
@@ -181,7 +181,7 @@ class Model:
             values = np.array([[row.get(name) for name in names] for row in tables], dtype=float)
             values = values.reshape(len(rows), len(names))
         except (TypeError, ValueError, OverflowError) as error:
-            raise GroundingError(f"a reading maps sensor names to numbers ({error}).") from None
+            raise NicoError(f"a reading maps sensor names to numbers ({error}).") from None
         values[~(np.abs(values) <= LARGEST_READING)] = np.nan
         return feature_names(names, self.window), one_window(values) if len(rows) > 1 else values
 
@@ -195,7 +195,7 @@ class Model:
     def taught_fit(self) -> Fit:
         """`fit`, for callers that have nothing to do unless something has been taught."""
         if not self.fit().classifiers:
-            raise GroundingError("nothing is taught yet. Demonstrate both adjectives of a pair.")
+            raise NicoError("nothing is taught yet. Demonstrate both adjectives of a pair.")
         return self.fit()
 
     def _fit(self) -> Fit:

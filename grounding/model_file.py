@@ -6,7 +6,7 @@ from typing import Literal, Self, cast, get_args
 
 from pydantic import Field, ValidationError, model_validator
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.methods.lessons import Lesson, Stored
 from grounding.talk.vocabulary import adjectives
 from grounding.writing import write_file
@@ -20,7 +20,7 @@ Method = Literal["robust", "paper"]
 
 def checked_method(name: str) -> Method:
     if name not in get_args(Method):
-        raise GroundingError(f"there is no method {name!r}. Choose robust or paper.")
+        raise NicoError(f"there is no method {name!r}. Choose robust or paper.")
     return cast(Method, name)
 
 
@@ -49,18 +49,18 @@ class ModelFile(Stored):
 def read_model_file(path: Path) -> tuple[ModelFile, bytes]:
     """The file's content, and its bytes."""
     if not path.is_file():
-        raise GroundingError(f"there is no model at {path}. Make one with `nico teach --out`.")
+        raise NicoError(f"there is no model at {path}. Make one with `nico teach --out`.")
     if path.stat().st_size > MAX_BYTES:
-        raise GroundingError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a model.")
+        raise NicoError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a model.")
     stored = path.read_bytes()
     try:
         content = json.loads(stored)
     except (ValueError, RecursionError):
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise GroundingError(f"{path} is not a model of adjectives. Name another file.")
+        raise NicoError(f"{path} is not a model of adjectives. Name another file.")
     if content.get("version") not in range(1, VERSION + 1):
-        raise GroundingError(
+        raise NicoError(
             f"{path} has format version {content.get('version')}, and this program reads "
             f"versions 1 to {VERSION}. Upgrade nico-tabletop."
         )
@@ -69,13 +69,13 @@ def read_model_file(path: Path) -> tuple[ModelFile, bytes]:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "lessons"
-        raise GroundingError(f"{path} is damaged at {place}: {first['msg']}.") from None
+        raise NicoError(f"{path} is damaged at {place}: {first['msg']}.") from None
 
 
 def write_model_file(path: Path, content: ModelFile, replacing: bytes | None) -> bytes:
     """Write the file and return its bytes. An existing file must still hold `replacing`."""
     if path.exists() and path.read_bytes() != replacing:
-        raise GroundingError(
+        raise NicoError(
             f"{path} holds something that this model wasn't loaded from, so it was left as it is. "
             "Load it to teach it more, or save to another file."
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.model import Model
 from grounding.model_file import checked_method
 from grounding.talk.phrases import revised_templates
@@ -22,7 +22,7 @@ def open_model(
     if path.exists():
         model = Model.load(path)
         if window not in (None, model.window):
-            raise GroundingError(
+            raise NicoError(
                 f"{path} was taught with --window {model.window}, not {window}. Use another --out."
             )
     else:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.model import Reading
 from grounding.writing import write_file
 from simulator.room.orders import HELP, OrderError, obey
@@ -33,7 +33,7 @@ class SimulatedWorld:
             try:
                 situation = obey(order, self._room.situation)
             except OrderError as error:
-                raise GroundingError(str(error)) from None
+                raise NicoError(str(error)) from None
             if situation is None:
                 return None
             self._room.situation = situation
@@ -41,7 +41,7 @@ class SimulatedWorld:
 
     def _look(self, path: Path) -> str:
         if path.exists() or path.suffix.lower() != ".png":
-            raise GroundingError(f"{path} exists or doesn't end in .png. Choose another name.")
+            raise NicoError(f"{path} exists or doesn't end in .png. Choose another name.")
         Image.fromarray(self._room.look()).save(picture := BytesIO(), "PNG")
         write_file(path, picture.getvalue())
         return f"Wrote {path}"
@@ -54,5 +54,5 @@ def simulated_world(seed: int = 0, orders: Iterable[str] = ()) -> Iterator[Simul
         world = SimulatedWorld(room)
         for order in orders:
             if world.obey(order) is None:
-                raise GroundingError(f"{order!r} is no order. Choose from: {'; '.join(HELP)}.")
+                raise NicoError(f"{order!r} is no order. Choose from: {'; '.join(HELP)}.")
         yield world

@@ -6,7 +6,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -24,7 +24,7 @@ def write_file(path: Path, content: bytes) -> None:
             _copy_access(old, unfinished)
         unfinished.replace(path)
     except OSError as error:
-        raise GroundingError(f"{path} can't be written: {error.strerror or error}.") from None
+        raise NicoError(f"{path} can't be written: {error.strerror or error}.") from None
     finally:
         with suppress(OSError):
             unfinished.unlink()

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.methods.lessons import LARGEST_READING
 from grounding.tables.columns import NUMBER, Rows, are_units, column_key, distinct_names, heading
 
@@ -31,9 +31,9 @@ class Log:
 
     def __init__(self, path: Path, expected: Sequence[str], missing: Sequence[str] = ()) -> None:
         if not path.is_file():
-            raise GroundingError(f"there is no log at {path}.")
+            raise NicoError(f"there is no log at {path}.")
         if path.stat().st_size > MAX_BYTES:
-            raise GroundingError(f"{path} is over {MAX_BYTES // 10**9} GB. Split it.")
+            raise NicoError(f"{path} is over {MAX_BYTES // 10**9} GB. Split it.")
         self.path, self._separator = path, ""
         self._missing = [*MISSING, *(text.lower().replace("−", "-") for text in missing)]
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
@@ -48,9 +48,9 @@ class Log:
                 self._read_csv(literal, expected)
         except (duckdb.Error, csv.Error, UnicodeError) as error:
             cause = "; ".join(str(error).partition("Possible")[0].strip().splitlines()[:4])[:400]
-            raise GroundingError(f"{path} can't be read as UTF-8 CSV or Parquet: {cause}") from None
+            raise NicoError(f"{path} can't be read as UTF-8 CSV or Parquet: {cause}") from None
         if not self._any("true"):
-            raise GroundingError(f"{path} has no rows of readings.")
+            raise NicoError(f"{path} has no rows of readings.")
 
     def find(self, name: str) -> str | None:
         """The column that goes by a name, if there is one."""
@@ -58,13 +58,13 @@ class Log:
             c for c in self.names if column_key(name) in (column_key(c), column_key(heading(c)))
         ]
         if len(found) > 1:
-            raise GroundingError(f"{name!r} in {self.path} may be {_listed(found)}. Rename one.")
+            raise NicoError(f"{name!r} in {self.path} may be {_listed(found)}. Rename one.")
         return found[0] if found else None
 
     def require(self, name: str) -> str:
         if column := self.find(name):
             return column
-        raise GroundingError(f"{self.path} has no column {name!r}, only {_listed(self.names)}.")
+        raise NicoError(f"{self.path} has no column {name!r}, only {_listed(self.names)}.")
 
     def drop_empty_rows(self) -> None:
         cells = [f"{_text(index)} = ''" for index in range(len(self.names))]
@@ -141,7 +141,7 @@ class Log:
     def _load(self, table: duckdb.DuckDBPyRelation, header: Sequence[str], rows: int = 0) -> None:
         if len(header) > MAX_COLUMNS or rows * len(header) > MAX_CELLS:
             limit = f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
-            raise GroundingError(f"{self.path} is past the limit of {limit}. Split it.")
+            raise NicoError(f"{self.path} is past the limit of {limit}. Split it.")
         self.names = distinct_names(header)
         columns = ", ".join(f"#{i + 1} AS c{i}" for i in range(len(table.columns)))
         table.query("file", f"CREATE TABLE log AS SELECT {columns} FROM file")
@@ -162,7 +162,7 @@ class Log:
             query = f"SELECT n, {_text(index)} FROM {rows} WHERE {condition} ORDER BY n LIMIT 1"
             row, text = self._database.sql(query).fetchall()[0]
             column = f"column {self.names[index]!r}, " if index < len(self.names) else ""
-            raise GroundingError(f"{text[:40]!r} in {column}row {row} of {self.path} {fault}.")
+            raise NicoError(f"{text[:40]!r} in {column}row {row} of {self.path} {fault}.")
 
 
 def _find_header(path: Path, expected: Sequence[str]) -> tuple[str, int, list[str], Rows]:
@@ -181,7 +181,7 @@ def _find_header(path: Path, expected: Sequence[str]) -> tuple[str, int, list[st
                 below = [cells for cells in rows[n:] if any(cells)]
     if not best[0]:
         spaced = len(header) == 1 and keys & {*map(column_key, header[0].split())}
-        raise GroundingError(
+        raise NicoError(
             f"{path} has no column named {_listed(expected)}. Its header seems to be: "
             f"{_listed(header)}."
             + " Add a header that names the columns." * any(map(NUMBER.fullmatch, header))

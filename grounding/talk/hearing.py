@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 
 WHISPER = "openai/whisper-base"
 RATE_HZ = 16_000
@@ -86,7 +86,7 @@ class Ear:
                 self.whisper, use_safetensors=True, dtype="float32"
             )
         except (OSError, ValueError) as error:
-            raise GroundingError(
+            raise NicoError(
                 f"the speech model {self.whisper} can't be loaded ({str(error).splitlines()[0]}). "
                 "Check the connection, or name a folder with --whisper."
             ) from None
@@ -99,13 +99,13 @@ def read_sound(path: Path) -> np.ndarray:
     """A recording as mono samples (samples,) at 16 kHz."""
     soundfile = _extra("soundfile")
     if not path.is_file():
-        raise GroundingError(f"there is no recording at {path}.")
+        raise NicoError(f"there is no recording at {path}.")
     try:
         if soundfile.info(path).duration > MAX_SECONDS:
-            raise GroundingError(f"{path} is over {MAX_SECONDS} seconds long. Record one word.")
+            raise NicoError(f"{path} is over {MAX_SECONDS} seconds long. Record one word.")
         sound, rate_hz = soundfile.read(path, always_2d=True)
     except soundfile.SoundFileError as error:
-        raise GroundingError(f"{path} is not a WAV file ({error})") from None
+        raise NicoError(f"{path} is not a WAV file ({error})") from None
     return _resampled(np.nan_to_num(sound).mean(axis=1), rate_hz)
 
 
@@ -119,7 +119,7 @@ def record_sound() -> np.ndarray:
             blocks = (stream.read(size)[0][:, 0] for _ in range(int(6 / BLOCK_S)))
             return _resampled(utterance(blocks), int(stream.samplerate))
     except sounddevice.PortAudioError as error:
-        raise GroundingError(f"no microphone works ({error}). Use `hear FILE.wav`.") from None
+        raise NicoError(f"no microphone works ({error}). Use `hear FILE.wav`.") from None
 
 
 def utterance(blocks: Iterable[np.ndarray]) -> np.ndarray:
@@ -143,8 +143,8 @@ def _extra(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise GroundingError(
+        raise NicoError(
             f'speech needs {module}. In a checkout, run: pip install ".[speech]"'
         ) from None
     except OSError as error:  # a missing C library
-        raise GroundingError(f"{error}. On Debian or Ubuntu, install libportaudio2.") from None
+        raise NicoError(f"{error}. On Debian or Ubuntu, install libportaudio2.") from None

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.talk.vocabulary import qualified
 
 PAPER_TEMPLATES = {0.1: "Neither {a} nor {b}", 0.3: "More {a} than {b}", 1.0: "{a}"}
@@ -18,12 +18,12 @@ _FIELD = re.compile(r"\{([ab])\}")
 def checked_templates(templates: Mapping[float, str]) -> dict[float, str]:
     """The templates in order of threshold, if they give every gap a phrase."""
     if not templates or not all(0 <= gap <= 1 for gap in templates) or max(templates) != 1:
-        raise GroundingError(
+        raise NicoError(
             f"Thresholds lie between 0 and 1 and the last is 1, which {sorted(templates)} breaks."
         )
     for text in templates.values():
         if not text.strip() or not text.isprintable() or re.search("[{}]", _FIELD.sub("", text)):
-            raise GroundingError(
+            raise NicoError(
                 f"{text!r} is not a template. Write one line, with {{a}} for the most believed "
                 "adjective and {b} for the next."
             )
@@ -37,13 +37,13 @@ def revised_templates(
     try:
         gaps = [float(part) for part in thresholds.split(",")] if thresholds else list(current)
     except ValueError:
-        raise GroundingError(f"{thresholds!r} is not a list of numbers like 0.1,0.3,1.") from None
+        raise NicoError(f"{thresholds!r} is not a list of numbers like 0.1,0.3,1.") from None
     gaps += [1.0] * (gaps[-1] < 1)
     texts = texts or list(current.values())
     if gaps != sorted(set(gaps)):
-        raise GroundingError(f"Thresholds must rise, and {thresholds} don't.")
+        raise NicoError(f"Thresholds must rise, and {thresholds} don't.")
     if len(gaps) != len(texts):
-        raise GroundingError(
+        raise NicoError(
             f"There are {len(gaps)} thresholds {gaps} and {len(texts)} templates. "
             "Give one template for each threshold."
         )

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from dataset.plumbing.errors import NicoError
 from grounding.dialogue import GREETING, HELP, Dialogue, Line
-from grounding.errors import GroundingError
 from grounding.talk.hearing import Ear, read_sound, record_sound
 
 
@@ -44,7 +44,7 @@ def _listen(dialogue: Dialogue, ear: Ear, file: str) -> list[Line]:
     try:
         sound = read_sound(Path(file).expanduser()) if file else record_sound()
         word = ear.recognise(sound, dialogue.words())
-    except GroundingError as error:
+    except NicoError as error:
         return [Line(f"(Nothing heard: {error})", spoken=False)]
     if word is None:
         return [Line("(Beep.) I didn't catch that. Please say it again.")]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 
 PAPER_PAIRS = (
     "heavy/light",
@@ -32,18 +32,18 @@ def parse_group(text: str) -> str:
     """The name of the group that the user wrote as `text`."""
     words = [plain(word) for word in adjectives(text)]
     if not 2 <= len(words) <= MAX_ADJECTIVES or len(set(words)) < len(words):
-        raise GroundingError(
+        raise NicoError(
             f"{text!r} is not a group of adjectives. Write 2 to {MAX_ADJECTIVES} different ones "
             "with slashes between them, as in heavy/light or cold/warm/hot."
         )
     for word in words:
         letters = "".join(c for c in word if not unicodedata.category(c).startswith("M"))
         if not re.fullmatch(r"\w[\w' -]*", letters):
-            raise GroundingError(
+            raise NicoError(
                 f"{word!r} in {text!r} is not an adjective. Use letters, digits and hyphens."
             )
         if word in DIALOGUE_WORDS:
-            raise GroundingError(f"{word!r} is a command of the dialogue. Choose another word.")
+            raise NicoError(f"{word!r} is a command of the dialogue. Choose another word.")
     return "/".join(words)
 
 

@@ -7,7 +7,7 @@ from io import BytesIO
 from itertools import count
 from pathlib import Path
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.writing import write_file
 
 
@@ -16,7 +16,7 @@ class Voice:
 
     def __init__(self, folder: Path | None = None) -> None:
         if not shutil.which("espeak-ng"):
-            raise GroundingError(
+            raise NicoError(
                 "spoken replies need the program espeak-ng. Install it with apt or Homebrew."
             )
         self.folder = folder
@@ -32,7 +32,7 @@ class Voice:
         # Without a sound card it still exits with 0.
         if result.returncode or "error:" in messages:
             cause = (messages.strip().splitlines() or ["no message"])[-1]
-            raise GroundingError(f"espeak-ng failed ({cause}). Try --speak-to FOLDER.")
+            raise NicoError(f"espeak-ng failed ({cause}). Try --speak-to FOLDER.")
         if self.folder and result.stdout:
             paths = (self.folder / f"reply-{number:03}.wav" for number in count(1))
             write_file(next(path for path in paths if not path.exists()), _sized(result.stdout))

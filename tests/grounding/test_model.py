@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from grounding.errors import GroundingError
+from dataset.plumbing.errors import NicoError
 from grounding.figure import draw_figure, save_figure
 from grounding.model import Model
 from grounding.talk.phrases import PAPER_TEMPLATES, revised_templates
@@ -37,7 +37,7 @@ def test_saving_never_replaces_someone_elses_work(model, tmp_path):
     other.teach("near", {"lux": 1})
     other.save(tmp_path / "m.json")
     for stale in (model, Model()):
-        with pytest.raises(GroundingError, match="left as it is"):
+        with pytest.raises(NicoError, match="left as it is"):
             stale.save(tmp_path / "m.json")
     assert Model.load(tmp_path / "m.json").lessons == other.lessons
 
@@ -58,7 +58,7 @@ def test_damaged_files_are_named(model, tmp_path, damage, message):
     content = json.loads(path.read_text())
     damage(content)
     path.write_text(json.dumps(content))
-    with pytest.raises(GroundingError, match=message):
+    with pytest.raises(NicoError, match=message):
         Model.load(path)
 
 
@@ -78,7 +78,7 @@ def test_damaged_files_are_named(model, tmp_path, damage, message):
 )
 def test_mistakes_change_nothing(model, mistake, message):
     before = model.groups, model.lessons
-    with pytest.raises(GroundingError, match=message):
+    with pytest.raises(NicoError, match=message):
         mistake(model)
     assert (model.groups, model.lessons) == before
 
@@ -88,14 +88,14 @@ def test_a_live_window_sees_spread():
     model.teach("shaky", [{"x": v} for v in (-5, 5, -5, 5)])
     model.teach("steady", [{"x": 0}] * 4)
     assert model.describe([{"x": v} for v in (6, -4, 4, -6)])["shaky/steady"].phrase == "shaky"
-    with pytest.raises(GroundingError, match="4 reading"):
+    with pytest.raises(NicoError, match="4 reading"):
         model.describe({"x": 0})
 
 
 def test_thresholds_and_templates_must_agree():
     assert list(revised_templates(PAPER_TEMPLATES, "0.2,0.5", ())) == [0.2, 0.5, 1]
     for thresholds in ("0.2", "0.5,0.2", "0.1,0.3,2", "x", "nan,0.3,1"):
-        with pytest.raises(GroundingError):
+        with pytest.raises(NicoError):
             revised_templates(PAPER_TEMPLATES, thresholds, ())
 
 
@@ -104,7 +104,7 @@ def test_the_figure_shows_mean_differences_and_mean_variances(model, tmp_path):
     assert [bar.get_width() for bar in bars] == [30, 0]
     assert [np.ptp(line[:, 0]) / 2 for line in errors.lines[2][0].get_segments()] == [5, 2]
     assert save_figure(model, "cold/hot", tmp_path / "f.png").read_bytes()[1:4] == b"PNG"
-    with pytest.raises(GroundingError, match="exists"):
+    with pytest.raises(NicoError, match="exists"):
         save_figure(model, "cold/hot", tmp_path / "f.png")
-    with pytest.raises(GroundingError, match="not a taught pair"):
+    with pytest.raises(NicoError, match="not a taught pair"):
         draw_figure(model, "near/far")

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from dataset.plumbing.errors import NicoError
 from grounding.dialogue import Dialogue
-from grounding.errors import GroundingError
 from grounding.model import Model
 from grounding.talk.hearing import BLOCK_S, RATE_HZ, Ear, read_sound, record_sound
 from grounding.talk.terminal import converse
@@ -50,7 +50,7 @@ def test_silence_is_no_word():
 
 def test_a_file_that_is_no_sound_is_named(tmp_path):
     (tmp_path / "word.wav").write_text("heavy")
-    with pytest.raises(GroundingError, match="not a WAV file"):
+    with pytest.raises(NicoError, match="not a WAV file"):
         read_sound(tmp_path / "word.wav")
 
 

@@ -1,5 +1,0 @@
-"""The failures that users are expected to meet."""
-
-
-class GroundingError(Exception):
-    """A failure whose message names its cause and, where there is one, the remedy."""

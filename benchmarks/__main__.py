@@ -8,7 +8,7 @@ from statistics import median
 from benchmarks import learning, rendering
 from benchmarks.measuring import header, nico, row, workspace
 from dataset.corpus import Corpus
-from dataset.plumbing.stored import require_new
+from dataset.plumbing.folders import require_new
 from pvae.run import Run
 
 with workspace() as folder:

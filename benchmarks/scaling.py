@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.measuring import header, nico, row, workspace
 from dataset.corpus import Corpus
-from dataset.plumbing.stored import require_new
+from dataset.plumbing.folders import require_new
 from pvae.loading import Frames
 from pvae.run import Run
 

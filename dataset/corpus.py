@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import UNFINISHED, parse
+from dataset.plumbing.folders import UNFINISHED
+from dataset.plumbing.records import parse
 from dataset.storage.columns import ACTION, EYE, OBJECT_POSES, STATE, Column
 from dataset.storage.files import MAX_METADATA_BYTES, DamagedFileError, Files
 from dataset.storage.images import decode_frame

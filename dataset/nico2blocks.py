@@ -17,7 +17,8 @@ import numpy as np
 from dataset.corpus import Corpus, Episode
 from dataset.plumbing.console import note
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import is_litter, temporary_files
+from dataset.plumbing.folders import is_litter
+from dataset.plumbing.writing import temporary_files
 from dataset.storage.columns import ACTION, FEATURES, STATE, Column, motion_columns
 from dataset.storage.manifest import MAX_EPISODE_FRAMES, Settings, Toolchain
 from dataset.storage.shards import Frames, encode_shard, plan_shards

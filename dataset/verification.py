@@ -10,7 +10,7 @@ import numpy as np
 
 from dataset.corpus import Corpus, Episode
 from dataset.plumbing.console import progress
-from dataset.plumbing.stored import is_litter
+from dataset.plumbing.folders import is_litter
 from dataset.storage.columns import ACTION, OBJECT_POSES, STATE, index_columns
 from dataset.storage.files import DamagedFileError
 from dataset.storage.leakage import Trajectories

@@ -9,7 +9,7 @@ import numpy as np
 from dataset.corpus import Corpus, Episode
 from dataset.display.pages import INDEX, TEMPLATES, page_folder, replacing_page, write_page
 from dataset.plumbing.console import progress
-from dataset.plumbing.stored import writing_to
+from dataset.plumbing.writing import writing_to
 from dataset.storage.columns import STATE
 from dataset.summary import in_words, summarise
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from dataset.corpus import Corpus, Episode
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import require_new, write_atomically
+from dataset.plumbing.folders import require_new
+from dataset.plumbing.writing import write_atomically
 from dataset.storage.leakage import leaks_of_fold
 from dataset.tasks.splits import fold_labels
 from pvae.execution import executed

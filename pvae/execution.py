@@ -10,7 +10,8 @@ import torch
 
 from dataset.corpus import Episode
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import require_new, write_atomically
+from dataset.plumbing.folders import require_new
+from dataset.plumbing.writing import write_atomically
 from dataset.tasks.language import Language
 from dataset.tasks.lexicon import normalise
 from dataset.tasks.patterns import Pattern

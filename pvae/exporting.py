@@ -5,7 +5,8 @@ from pathlib import Path
 
 from dataset.corpus import Corpus
 from dataset.nico2blocks import write_layout
-from dataset.plumbing.stored import require_new, writing_to
+from dataset.plumbing.folders import require_new
+from dataset.plumbing.writing import writing_to
 from dataset.storage.columns import STATE
 from pvae.inputs import stream_features
 from pvae.run import Run

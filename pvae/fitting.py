@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from dataset.plumbing.console import progress
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import write_atomically
+from dataset.plumbing.writing import write_atomically
 from pvae.recipes import Recipe, Schedule
 
 CHECKPOINT_EVERY_S = 20

@@ -13,7 +13,7 @@ from torch.utils.data import Dataset
 
 from dataset.corpus import Corpus, Episode
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import temporary_files
+from dataset.plumbing.writing import temporary_files
 from dataset.storage.images import decode_frame
 
 Side = Literal["train", "test"]

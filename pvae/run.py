@@ -16,7 +16,8 @@ from torch import Tensor, nn
 
 from dataset.corpus import Corpus, Episode
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import UNFINISHED, parse
+from dataset.plumbing.folders import UNFINISHED
+from dataset.plumbing.records import parse
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MAX_EPISODE_FRAMES
 from dataset.tasks.language import Language

@@ -8,14 +8,9 @@ from pathlib import Path
 from dataset.corpus import Corpus
 from dataset.plumbing.console import note
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import (
-    JOB,
-    UNFINISHED,
-    differences,
-    parse,
-    working_in,
-    write_atomically,
-)
+from dataset.plumbing.folders import JOB, UNFINISHED, working_in
+from dataset.plumbing.records import differences, parse
+from dataset.plumbing.writing import write_atomically
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MANIFEST
 from pvae.evaluation import headline

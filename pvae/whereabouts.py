@@ -9,7 +9,7 @@ from platformdirs import user_cache_path
 
 from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import write_atomically
+from dataset.plumbing.writing import write_atomically
 from dataset.storage.files import Files
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import require_new, write_atomically
+from dataset.plumbing.folders import require_new
+from dataset.plumbing.writing import write_atomically
 from dataset.tasks.scenario import FPS
 from simulator.rendering.scene import Shot
 from simulator.rendering.studio import Renderer, Studio

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dataset.plumbing.console import note, progress
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import differences
+from dataset.plumbing.records import differences
 from dataset.storage.manifest import Settings
 from dataset.storage.shards import plan_shards
 from dataset.storage.writer import already_written, writing

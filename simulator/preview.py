@@ -12,7 +12,8 @@ from PIL import Image
 from dataset.display.lettering import Lettering
 from dataset.display.pictures import contact_sheet, key_frames, png_bytes
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import require_new, write_atomically
+from dataset.plumbing.folders import require_new
+from dataset.plumbing.writing import write_atomically
 from dataset.tasks.scenario import Scenario
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.splits import Label, plan_episodes

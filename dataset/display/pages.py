@@ -9,8 +9,9 @@ from pathlib import Path
 import jinja2
 
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import is_litter, locked, require_new, write_atomically, writing_to
+from dataset.plumbing.folders import is_litter, locked, require_new
 from dataset.plumbing.urls import without_credentials
+from dataset.plumbing.writing import write_atomically, writing_to
 
 TEMPLATES = Path(__file__).with_name("templates")
 INDEX = "index.html"

@@ -13,7 +13,8 @@ import pytest
 from dataset.corpus import Corpus
 from dataset.nico2blocks import import_corpus
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.stored import working_in, write_atomically
+from dataset.plumbing.folders import working_in
+from dataset.plumbing.writing import write_atomically
 from dataset.viewer import view_corpus
 from pvae.exporting import export_nico2blocks
 from pvae.loading import Frames

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from dataset.corpus import Corpus
-from dataset.plumbing.stored import require_new
+from dataset.plumbing.folders import require_new
 from dataset.summary import summarise
 from dataset.verification import verify
 from dataset.viewer import view_corpus

@@ -1,0 +1,58 @@
+"""Folders for output: whether one is free, and keeping other processes out of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from dataset.plumbing.errors import NicoError
+from dataset.plumbing.writing import writing_to
+
+UNFINISHED = ".unfinished"
+JOB = f"{UNFINISHED}/job.json"
+
+
+def is_litter(path: Path) -> bool:
+    """Whether it is one of the files that macOS leaves in folders and archives."""
+    return path.name == ".DS_Store" or path.name.startswith("._")
+
+
+def contents(folder: Path) -> list[Path]:
+    """What people and programs have put in a folder, if there is one."""
+    return [entry for entry in folder.iterdir() if not is_litter(entry)] if folder.is_dir() else []
+
+
+def require_new(path: Path) -> None:
+    """Refuse a path that holds anything."""
+    if path.is_file() or contents(path):
+        raise NicoError(f"{path} already exists; remove it, or choose another --out.")
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[Path]:
+    """Lock a folder that is empty or holds an unfinished job, and give its scratch folder."""
+    others = [entry for entry in contents(folder) if entry.name != UNFINISHED]
+    if folder.is_file() or (others and not (folder / JOB).exists()):
+        raise NicoError(f"{folder} holds other files; choose an empty or new folder with --out.")
+    with locked(folder) as scratch:
+        yield scratch
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[Path]:
+    """Keep other processes from writing to a folder, and give its scratch folder."""
+    scratch = folder / UNFINISHED
+    with writing_to(folder):
+        scratch.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(scratch / "lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise NicoError(
+                f"another process is writing to {folder}; wait for it to end."
+            ) from None
+    try:
+        yield scratch
+    finally:
+        lock.release()

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dataset.plumbing.errors import NicoError
+from dataset.plumbing.writing import write_atomically
 from grounding.methods.robust import RobustBayes
 from grounding.model import Model
 from grounding.talk.vocabulary import adjectives, parse_group
-from grounding.writing import write_file
 
 MOST_SENSORS = 40
 FORMATS = (".png", ".svg", ".pdf")
@@ -65,5 +65,5 @@ def save_figure(model: Model, pair: str, path: str | Path | None = None) -> Path
     if path.suffix.lower() not in FORMATS:
         raise NicoError(f"{path} must end in {' or '.join(FORMATS)}.")
     figure.savefig(picture := BytesIO(), format=path.suffix.lower()[1:], dpi=120)
-    write_file(path, picture.getvalue())
+    write_atomically(path, picture.getvalue())
     return path

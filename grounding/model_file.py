@@ -7,9 +7,9 @@ from typing import Literal, Self, cast, get_args
 from pydantic import Field, ValidationError, model_validator
 
 from dataset.plumbing.errors import NicoError
+from dataset.plumbing.writing import write_atomically
 from grounding.methods.lessons import Lesson, Stored
 from grounding.talk.vocabulary import adjectives
-from grounding.writing import write_file
 
 FORMAT = "nico-adjectives"
 VERSION = 2
@@ -80,5 +80,5 @@ def write_model_file(path: Path, content: ModelFile, replacing: bytes | None) ->
             "Load it to teach it more, or save to another file."
         )
     stored = content.model_dump_json(indent=1).encode() + b"\n"
-    write_file(path, stored)
+    write_atomically(path, stored)
     return stored

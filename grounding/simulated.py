@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import Image
 
 from dataset.plumbing.errors import NicoError
+from dataset.plumbing.writing import write_atomically
 from grounding.model import Reading
-from grounding.writing import write_file
 from simulator.room.orders import HELP, OrderError, obey
 from simulator.room.senses import Room
 
@@ -43,7 +43,7 @@ class SimulatedWorld:
         if path.exists() or path.suffix.lower() != ".png":
             raise NicoError(f"{path} exists or doesn't end in .png. Choose another name.")
         Image.fromarray(self._room.look()).save(picture := BytesIO(), "PNG")
-        write_file(path, picture.getvalue())
+        write_atomically(path, picture.getvalue())
         return f"Wrote {path}"
 
 

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from dataset.plumbing.console import progress
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.writing import write_atomically
+from dataset.plumbing.writing import RESUME, write_atomically
 from pvae.recipes import Recipe, Schedule
 
 CHECKPOINT_EVERY_S = 20
@@ -117,7 +117,7 @@ def _save(path: Path, module: nn.Module, optimiser: torch.optim.Optimizer, curve
     for number, state in optimiser.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": value for name, value in state.items()}
     metadata = {"curve": json.dumps(curve), "sha256": _digest(tensors)}
-    write_atomically(path, tensor_bytes(tensors, metadata))
+    write_atomically(path, tensor_bytes(tensors, metadata), remedy=RESUME)
 
 
 def _digest(tensors: dict[str, Tensor]) -> str:

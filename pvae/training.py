@@ -10,7 +10,7 @@ from dataset.plumbing.console import note
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import JOB, UNFINISHED, working_in
 from dataset.plumbing.records import differences, parse
-from dataset.plumbing.writing import write_atomically
+from dataset.plumbing.writing import RESUME, write_atomically
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MANIFEST
 from pvae.evaluation import headline
@@ -85,7 +85,7 @@ def train(
             METRICS: json.dumps(headline(run, corpus, actions), indent=1).encode(),
             RECORD: run.record.model_dump_json().encode(),  # last: it marks the run whole
         }.items():
-            write_atomically(folder / name, data, scratch)
+            write_atomically(folder / name, data, scratch, remedy=RESUME)
         shutil.rmtree(scratch, ignore_errors=True)
     return run
 

@@ -9,7 +9,7 @@ from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import JOB, UNFINISHED, working_in
 from dataset.plumbing.records import differences, parse
-from dataset.plumbing.writing import write_atomically
+from dataset.plumbing.writing import RESUME, write_atomically
 from dataset.storage.card import card_files
 from dataset.storage.columns import Columns
 from dataset.storage.files import Files
@@ -58,7 +58,7 @@ class Writer:
         self.put(JOB, self._job.model_dump_json().encode())
 
     def put(self, path: str, data: bytes) -> None:
-        write_atomically(self.folder / path, data, self.folder / UNFINISHED)
+        write_atomically(self.folder / path, data, self.folder / UNFINISHED, remedy=RESUME)
 
     def finish(self, columns: Columns, vocabulary: Sequence[str], command: str) -> None:
         """Write the metadata and the card, then the manifest that marks the corpus whole."""

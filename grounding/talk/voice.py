@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from dataset.plumbing.errors import NicoError
-from grounding.writing import write_file
+from dataset.plumbing.writing import write_atomically
 
 
 class Voice:
@@ -35,7 +35,9 @@ class Voice:
             raise NicoError(f"espeak-ng failed ({cause}). Try --speak-to FOLDER.")
         if self.folder and result.stdout:
             paths = (self.folder / f"reply-{number:03}.wav" for number in count(1))
-            write_file(next(path for path in paths if not path.exists()), _sized(result.stdout))
+            write_atomically(
+                next(path for path in paths if not path.exists()), _sized(result.stdout)
+            )
 
 
 def _sized(streamed: bytes) -> bytes:

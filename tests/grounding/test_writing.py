@@ -62,9 +62,9 @@ def test_a_new_file_has_the_usual_permissions(model, tmp_path):
 def test_a_full_disk_is_named_and_leaves_the_files_as_they_were(model, tmp_path):
     model.save(tmp_path / "m.json")
     before = (tmp_path / "m.json").read_bytes()
-    with pytest.raises(NicoError, match=r"m\.json can't be written"), full_disk():
+    with pytest.raises(NicoError, match=r"can't write .*m\.json:"), full_disk():
         model.save(tmp_path / "m.json")
-    with pytest.raises(NicoError, match=r"f\.pdf can't be written"), full_disk():
+    with pytest.raises(NicoError, match=r"can't write .*f\.pdf:"), full_disk():
         save_figure(model, "cold/hot", tmp_path / "f.pdf")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
@@ -76,7 +76,7 @@ def test_a_full_disk_is_named_for_the_eye(tmp_path):
         def look(self):
             return np.random.default_rng(0).integers(0, 255, (20, 20, 3), np.uint8)
 
-    with pytest.raises(NicoError, match=r"eye\.png can't be written"), full_disk():
+    with pytest.raises(NicoError, match=r"can't write .*eye\.png:"), full_disk():
         simulated.SimulatedWorld(Room()).obey(f"look {tmp_path / 'eye.png'}")
 
 
@@ -86,6 +86,6 @@ def test_a_full_disk_is_named_for_a_reply(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", no_space)  # a limit would stop espeak-ng itself
-    with pytest.raises(NicoError, match=r"reply-001\.wav can't be written: No space"):
+    with pytest.raises(NicoError, match=r"can't write .*reply-001\.wav: No space"):
         Voice(tmp_path)("Hot.")
     assert not list(tmp_path.iterdir())

@@ -7,6 +7,7 @@ from typing import Literal, Self, cast, get_args
 from pydantic import Field, ValidationError, model_validator
 
 from dataset.plumbing.errors import NicoError
+from dataset.plumbing.records import require_known_version
 from dataset.plumbing.writing import write_atomically
 from grounding.methods.lessons import Lesson, Stored
 from grounding.talk.vocabulary import adjectives
@@ -59,11 +60,7 @@ def read_model_file(path: Path) -> tuple[ModelFile, bytes]:
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise NicoError(f"{path} is not a model of adjectives. Name another file.")
-    if content.get("version") not in range(1, VERSION + 1):
-        raise NicoError(
-            f"{path} has format version {content.get('version')}, and this program reads "
-            f"versions 1 to {VERSION}. Upgrade nico-tabletop."
-        )
+    require_known_version(path, content.get("version"), VERSION)
     try:
         return ModelFile.model_validate(content), stored
     except ValidationError as error:

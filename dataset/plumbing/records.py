@@ -11,16 +11,21 @@ from dataset.plumbing.errors import NicoError
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def require_known_version(name: object, version: object, newest: int) -> None:
+    """Refuse a file whose format version is not one of 1 to `newest`."""
+    if version not in range(1, newest + 1):
+        raise NicoError(
+            f"{name} has format version {version!r}, and this release reads up to {newest}; "
+            "upgrade nico-tabletop."
+        )
+
+
 def parse(model: type[Model], text: bytes, name: object, newest: int | None = None) -> Model:
-    """JSON as a model. With `newest`, a later `format_version` is refused before all else."""
+    """JSON as a model. With `newest`, an unknown `format_version` is refused before all else."""
     try:
         fields = json.loads(text)
-        version = fields.get("format_version") if isinstance(fields, dict) else None
-        if newest and isinstance(version, int) and version > newest:
-            raise NicoError(
-                f"{name} has format version {version}, and this release reads up to {newest}; "
-                "upgrade nico-tabletop."
-            )
+        if newest and isinstance(fields, dict) and "format_version" in fields:
+            require_known_version(name, fields["format_version"], newest)
         return model.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]

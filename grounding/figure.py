@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from dataset.display.lettering import Lettering
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.writing import write_atomically
 from grounding.methods.robust import RobustBayes
@@ -37,11 +38,16 @@ def draw_figure(model: Model, pair: str) -> Figure:
     panels = 1 if weights is None else 2
     figure = Figure(figsize=(5.5 + 2 * panels, 1.6 + 0.27 * len(shown)), layout="constrained")
     axes = figure.subplots(1, panels, sharey=True, squeeze=False, width_ratios=[3, 1][:panels])[0]
-    chosen = f": the {len(shown)} clearest of {len(known)} sensors" * (len(shown) < len(known))
-    figure.suptitle(f'"{words[0]}" vs "{words[1]}"{chosen}', parse_math=False)
+    title = f'"{words[0]}" vs "{words[1]}"'
+    if len(shown) < len(known):
+        title += f": the {len(shown)} clearest of {len(known)} sensors"
+    sensors = [fit.sensors[j] for j in shown]
+    lettering = Lettering([title, *sensors])
+    labels = [lettering.legible(sensor) for sensor in sensors]
+    figure.suptitle(lettering.legible(title), fontfamily=lettering.families, parse_math=False)
     axes[0].barh(rows, gap[shown], xerr=variance[shown], color="#4878a8", capsize=2)
     axes[0].axvline(0, color="black", linewidth=0.6)
-    axes[0].set_yticks(rows, [fit.sensors[j] for j in shown], parse_math=False)
+    axes[0].set_yticks(rows, labels, fontfamily=lettering.families, parse_math=False)
     axes[0].invert_yaxis()
     axes[0].set_xlabel("difference of means ± mean variance, in each sensor's own unit")
     sizes = np.abs(gap[shown][gap[shown] != 0])

@@ -12,6 +12,8 @@ from matplotlib import font_manager, get_data_path
 from PIL import Image
 
 from dataset.display.lettering import Lettering
+from grounding.figure import draw_figure, save_figure
+from grounding.model import Model
 from simulator.preview import CAPTION, preview
 
 FONTS = Path(get_data_path(), "fonts", "ttf")
@@ -65,6 +67,19 @@ def test_captions_use_a_font_that_has_the_letters_or_else_the_keys(
     words = np.array(Image.open(preview(scenario, tmp_path / "words.png")))
     assert not capsys.readouterr().err
     assert 50 < (words[:CAPTION] < 128).sum() < (keys[:CAPTION] < 128).sum()
+
+
+@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
+def test_the_figure_of_adjectives_has_no_empty_boxes(installed, tmp_path, capsys, suffix):
+    model = Model(["초/청"])
+    model.teach("초", {"밀": 2, "어": 1})
+    model.teach("청", {"밀": 30, "어": 2})
+    install_font(installed, "초밀")
+    save_figure(model, "초/청", tmp_path / f"figure{suffix}")
+    assert "No font here has 어 청," in capsys.readouterr().err
+    figure = draw_figure(model, "초/청")
+    assert figure.get_suptitle() == r'"초" vs "\uccad"'
+    assert [label.get_text() for label in figure.axes[0].get_yticklabels()] == ["밀", r"\uc5b4"]
 
 
 def test_plots_have_no_empty_boxes(installed, monkeypatch, capsys):

@@ -62,6 +62,10 @@ class Record(Settings):
     weights_sha256: str | None = None  # version 1 has none
 
 
+def read_record(folder: Path) -> Record:
+    return parse(Record, (folder / RECORD).read_bytes(), folder / RECORD, FORMAT_VERSION)
+
+
 class Run(nn.Module):
     """A model that describes episodes and plans actions."""
 
@@ -87,8 +91,7 @@ class Run(nn.Module):
             if (folder / UNFINISHED).exists():
                 raise NicoError(f"{folder} is unfinished; run the command that began it again.")
             raise NicoError(f"{folder} is no run: it has no {RECORD}. `nico train` makes one.")
-        record = parse(Record, (folder / RECORD).read_bytes(), folder / RECORD, FORMAT_VERSION)
-        run = cls(record, folder)
+        run = cls(read_record(folder), folder)
         try:
             run._load_weights((folder / WEIGHTS).read_bytes())
         except (safetensors.SafetensorError, RuntimeError, OSError, ValueError) as error:

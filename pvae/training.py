@@ -2,24 +2,24 @@
 
 import hashlib
 import json
-import shutil
 from pathlib import Path
 
 from dataset.corpus import Corpus
 from dataset.plumbing.console import note
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.folders import JOB, UNFINISHED, working_in
-from dataset.plumbing.records import differences, parse
-from dataset.plumbing.writing import RESUME, write_atomically
+from dataset.plumbing.jobs import Job, Product
+from dataset.plumbing.records import differences
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MANIFEST
 from pvae.evaluation import headline
 from pvae.fitting import pick_device, tensor_bytes, threads_for
 from pvae.learning import fit_paired, fit_vision
 from pvae.recipes import ModelName, Recipe, RecipeName, VisionName, named_recipes
-from pvae.run import FORMAT_VERSION, METRICS, RECORD, WEIGHTS, Record, Run, Settings
+from pvae.run import METRICS, RECORD, WEIGHTS, Record, Run, Settings, read_record
 from pvae.vision import feature_count
 from pvae.whereabouts import fingerprint, public_place, remember
+
+RUN = Product(noun="run", last_file=RECORD, read_finished=read_record, start_model=Settings)
 
 
 def train(
@@ -54,39 +54,32 @@ def train(
         seed=seed,
     )
     folder = Path(out).expanduser() if out else _default_folder(corpus, settings)
-    if changes := _other_settings(folder, settings):
-        raise NicoError(
-            f"{folder} holds a run made with {'; '.join(changes)}. Choose another --out, or remove "
-            "that folder."
-        )
+    job = Job(RUN, folder, settings)
+    finished = job.already_finished()
     remember(corpus)
-    if (folder / RECORD).is_file():
-        shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
+    if finished:
         note(f"{folder} is already trained.")
         return Run.load(folder)
-    with working_in(folder) as scratch, threads_for(settings.recipe):
-        if (folder / JOB).is_file():
+    with job.working(), threads_for(settings.recipe):
+        if job.begun:
             note(f"Resuming {folder}.")
-        write_atomically(folder / JOB, settings.model_dump_json().encode())
+        job.begin(settings)
         run, curves = Run(_record(corpus, settings, folder), folder).to(where), {}
         if run.vision and vision_from:
             _borrow_vision(run, settings, vision_from)
             curves["vision"] = vision_from.record.curves["vision"]
         elif run.vision:
-            curves["vision"] = fit_vision(run, training, scratch / "vision.safetensors")
+            curves["vision"] = fit_vision(run, training, job.scratch / "vision.safetensors")
         actions = run.actions(training)
-        curves["paired"] = fit_paired(run, training, actions, scratch / "paired.safetensors")
+        curves["paired"] = fit_paired(run, training, actions, job.scratch / "paired.safetensors")
         weights = tensor_bytes(run.cpu().state_dict())
         run.record = run.record.model_copy(
             update={"curves": curves, "weights_sha256": hashlib.sha256(weights).hexdigest()}
         )
-        for name, data in {
-            WEIGHTS: weights,
-            METRICS: json.dumps(headline(run, corpus, actions), indent=1).encode(),
-            RECORD: run.record.model_dump_json().encode(),  # last: it marks the run whole
-        }.items():
-            write_atomically(folder / name, data, scratch, remedy=RESUME)
-        shutil.rmtree(scratch, ignore_errors=True)
+        metrics = headline(run, corpus, actions)
+        job.put(WEIGHTS, weights)
+        job.put(METRICS, json.dumps(metrics, indent=1).encode())
+        job.put(RECORD, run.record.model_dump_json().encode())  # last: it marks the run whole
     return run
 
 
@@ -125,14 +118,6 @@ def _borrow_vision(run: Run, settings: Settings, lender: Run) -> None:
     run.vision.load_state_dict(lender.vision.state_dict())
 
 
-def _other_settings(folder: Path, settings: Settings) -> list[str]:
-    for name, kind in ((RECORD, Record), (JOB, Settings)):
-        if (folder / name).is_file():
-            stored = parse(kind, (folder / name).read_bytes(), folder / name, FORMAT_VERSION)
-            return differences(stored, settings)
-    return []
-
-
 def _default_folder(corpus: Corpus, settings: Settings) -> Path:
     """A name from the settings. Another corpus of the same name gets its hash added."""
     named = named_recipes(EYE in corpus.columns)
@@ -148,6 +133,6 @@ def _default_folder(corpus: Corpus, settings: Settings) -> Path:
     name = "-".join(
         [Path(corpus.location).resolve().name, *(str(o) for o in options if o not in usual)]
     )
-    if _other_settings(Path("runs", name), settings):
+    if Job(RUN, Path("runs", name), settings).clashes():
         name += "-" + hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:6]
     return Path("runs", name)

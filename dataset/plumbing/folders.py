@@ -10,7 +10,6 @@ from dataset.plumbing.errors import NicoError
 from dataset.plumbing.writing import writing_to
 
 UNFINISHED = ".unfinished"
-JOB = f"{UNFINISHED}/job.json"
 
 
 def is_litter(path: Path) -> bool:
@@ -27,16 +26,6 @@ def require_new(path: Path) -> None:
     """Refuse a path that holds anything."""
     if path.is_file() or contents(path):
         raise NicoError(f"{path} already exists; remove it, or choose another --out.")
-
-
-@contextmanager
-def working_in(folder: Path) -> Iterator[Path]:
-    """Lock a folder that is empty or holds an unfinished job, and give its scratch folder."""
-    others = [entry for entry in contents(folder) if entry.name != UNFINISHED]
-    if folder.is_file() or (others and not (folder / JOB).exists()):
-        raise NicoError(f"{folder} holds other files; choose an empty or new folder with --out.")
-    with locked(folder) as scratch:
-        yield scratch
 
 
 @contextmanager

@@ -13,8 +13,9 @@ import pytest
 from dataset.corpus import Corpus
 from dataset.nico2blocks import import_corpus
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.folders import working_in
 from dataset.plumbing.writing import write_atomically
+from dataset.storage.manifest import Settings
+from dataset.storage.writer import writing
 from dataset.viewer import view_corpus
 from pvae.exporting import export_nico2blocks
 from pvae.loading import Frames
@@ -60,5 +61,5 @@ def test_a_folder_that_does_not_fit(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "mkdir", no_space)
     with refused(tmp_path / "new/file"):
         write_atomically(tmp_path / "new/file", b"")
-    with refused(tmp_path / "new"), working_in(tmp_path / "new"):
+    with refused(tmp_path / "new"), writing(tmp_path / "new", Settings(), []):
         pass

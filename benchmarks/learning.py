@@ -9,10 +9,10 @@ import gymnasium
 from torch.utils.data import DataLoader
 
 from dataset.corpus import Corpus
-from pvae.learning import fit_paired, fit_vision
 from pvae.loading import Frames
 from pvae.recipes import PAPER
 from pvae.run import Run
+from pvae.stages import fit_paired, fit_vision
 
 
 def paper_recipe_s(run: Run, corpus: Corpus, scratch: Path) -> float:

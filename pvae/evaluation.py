@@ -11,8 +11,8 @@ from dataset.plumbing.writing import write_atomically
 from dataset.storage.leakage import leaks_of_fold
 from dataset.tasks.splits import fold_labels
 from pvae.execution import executed
-from pvae.fitting import threads_for
 from pvae.measures import Description, Marker, accuracy, accuracy_by_word, joint_errors
+from pvae.optimisation import threads_for
 from pvae.paired import Actions
 from pvae.run import Run
 from pvae.whereabouts import fingerprint

@@ -23,8 +23,8 @@ from dataset.storage.manifest import MAX_EPISODE_FRAMES
 from dataset.tasks.language import Language
 from dataset.tasks.lexicon import Lexicon
 from dataset.tasks.scenario import Scenario
-from pvae.fitting import Curve
 from pvae.inputs import Tokens, load_actions
+from pvae.optimisation import Curve
 from pvae.paired import Actions, Paired
 from pvae.recipes import Frozen, ModelName, Recipe, Size, VisionName
 from pvae.recurrent import Latent

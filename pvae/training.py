@@ -12,10 +12,10 @@ from dataset.plumbing.records import differences
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MANIFEST
 from pvae.evaluation import headline
-from pvae.fitting import pick_device, tensor_bytes, threads_for
-from pvae.learning import fit_paired, fit_vision
+from pvae.optimisation import pick_device, tensor_bytes, threads_for
 from pvae.recipes import ModelName, Recipe, RecipeName, VisionName, named_recipes
 from pvae.run import METRICS, RECORD, WEIGHTS, Record, Run, Settings, read_record
+from pvae.stages import fit_paired, fit_vision
 from pvae.vision import feature_count
 from pvae.whereabouts import fingerprint, public_place, remember
 

@@ -9,7 +9,7 @@ import torch
 from dataset.corpus import Corpus
 from dataset.nico2blocks import import_corpus
 from dataset.plumbing.errors import NicoError
-from pvae import execution, fitting, reproduction, training
+from pvae import execution, optimisation, reproduction, training
 from pvae.evaluation import evaluate
 from pvae.exporting import export_nico2blocks
 from pvae.recipes import PAPER
@@ -30,7 +30,7 @@ def weights(run):
 def test_an_interrupted_run_resumes_to_the_same_weights(
     small_corpus, small_run, brief_recipe, tmp_path, monkeypatch, no_simulator, stop_at
 ):
-    steps, learning_rate = [], fitting.learning_rate
+    steps, learning_rate = [], optimisation.learning_rate
 
     def interrupt(*arguments):
         steps.append(1)
@@ -38,8 +38,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(
             raise KeyboardInterrupt
         return learning_rate(*arguments)
 
-    monkeypatch.setattr(fitting, "CHECKPOINT_EVERY_S", 0)
-    monkeypatch.setattr(fitting, "learning_rate", interrupt)
+    monkeypatch.setattr(optimisation, "CHECKPOINT_EVERY_S", 0)
+    monkeypatch.setattr(optimisation, "learning_rate", interrupt)
     with pytest.raises(KeyboardInterrupt):
         train(small_corpus, tmp_path, recipe=brief_recipe)
     with pytest.raises(NicoError, match="unfinished"):
@@ -129,9 +129,9 @@ def test_reproduce_shares_autoencoders_and_resumes(brief_recipe, tmp_path, monke
 
 def test_auto_prefers_an_accelerator(monkeypatch):
     with pytest.raises(NicoError, match="choose from auto"):
-        fitting.pick_device("abacus")
+        optimisation.pick_device("abacus")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert fitting.pick_device().type == "cuda"
+    assert optimisation.pick_device().type == "cuda"
 
 
 def test_a_truncated_or_zeroed_checkpoint_is_named(

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from dataset.corpus import Episode
-from pvae.fitting import Curve, fit
 from pvae.inputs import frame_pool
+from pvae.optimisation import Curve, fit
 from pvae.paired import Actions
 from pvae.run import Run
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from dataset.corpus import Episode
 from dataset.plumbing.errors import NicoError
@@ -35,24 +34,12 @@ class ModelPolicy:
         self._run = run
 
     def __call__(self, seen: Observation) -> np.ndarray:
-        if self._run.record.recipe.as_published:
-            return self._follow(seen)
+        self._seen = seen
         if seen.frame == 0:
-            self._plan_rad = self._run.plan(seen.instruction, seen.image, seen.joints_rad)
-        return self._plan_rad[min(seen.frame, len(self._plan_rad) - 1)]
-
-    @torch.no_grad()
-    def _follow(self, seen: Observation) -> np.ndarray:
-        """The published decoder wants a video, and the live one is all that there is."""
-        paired = self._run.paired
-        if seen.frame == 0:
-            self._state = paired.action_decoder.start(self._run.understand([seen.instruction]))
-            self._pose = paired.joint_scale(
-                torch.tensor(seen.joints_rad[None], dtype=torch.float32)
+            self._commands_rad = self._run.perform(
+                seen.instruction, seen.joints_rad, lambda: self._seen.image
             )
-        features = paired.feature_scale(self._run.see(seen.image))
-        self._pose, self._state = paired.action_decoder.follow(self._pose, features, self._state)
-        return paired.joint_scale.undo(self._pose)[0].numpy()
+        return next(self._commands_rad)
 
 
 def execute(

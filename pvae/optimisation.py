@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from dataset.plumbing.console import progress
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.writing import RESUME, write_atomically
+from pvae.architectures import architecture_of
 from pvae.recipes import Recipe, Schedule
 
 CHECKPOINT_EVERY_S = 20
@@ -41,13 +42,9 @@ def pick_device(name: str = "auto") -> torch.device:
 
 @contextmanager
 def threads_for(recipe: Recipe) -> Iterator[None]:
-    """Hold the fast recipe to one thread.
-
-    Its layers are small. A second thread gains little on an idle machine, costs several times over
-    on a busy one, and makes results depend on the number of cores.
-    """
+    """Hold PyTorch to the number of threads that suits a recipe's architecture."""
     usual = torch.get_num_threads()
-    torch.set_num_threads(usual if recipe.as_published else 1)
+    torch.set_num_threads(architecture_of(recipe).threads or usual)
     try:
         yield
     finally:

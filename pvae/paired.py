@@ -1,6 +1,11 @@
 """The paired autoencoders and the loss that binds them."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
+from functools import partial
+from math import ceil
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -8,8 +13,6 @@ from torch import Tensor, nn
 from pvae.losses import action_loss, binding_loss, kl_loss, language_loss
 from pvae.recipes import Recipe
 from pvae.recurrent import ActionDecoder, Encoder, LanguageDecoder, Latent
-
-JOINT_SPAN = 0.8  # training angles fill ±0.8, clear of where tanh saturates
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class Actions:
         frames = torch.arange(self.commands.shape[1], device=self.lengths.device)
         return frames < self.lengths[:, None] - 1
 
+    def joint_limits(self) -> tuple[Tensor, Tensor]:
+        """Each joint's lowest and highest angle, (J,) each."""
+        low, high = torch.cat([self.joints[:, 0], self.commands.flatten(0, 1)]).aminmax(dim=0)
+        return low, high
+
 
 class Scale(nn.Module):
     """An affine map into the networks' units, fitted to training episodes alone."""
@@ -59,41 +67,56 @@ class Scale(nn.Module):
         return values * self.unit + self.centre
 
 
-class Paired(nn.Module):
-    """The PVAE, or without `variational` the PRAE. Its methods take and give a corpus's units."""
+class Paired(nn.Module, ABC):
+    """The PVAE, or without `variational` the PRAE. Its methods take and give a corpus's units.
+
+    What the two architectures do differently is left to `pvae.published` and `pvae.planning`.
+    """
+
+    language_decoder_type: ClassVar[type[LanguageDecoder]]
+    action_decoder_type: ClassVar[type[ActionDecoder]]
+    threads: ClassVar[int | None]  # for PyTorch on the CPU; None leaves its own choice
 
     def __init__(
-        self, words: int, joints: int, features: int, recipe: Recipe, variational: bool
+        self, recipe: Recipe, *, words: int, joints: int, features: int, variational: bool
     ) -> None:
         super().__init__()
         self.recipe = recipe
         latent, self._binding_weight = (50, 2) if variational else (100, 1)
+        encoder = partial(Encoder, hidden=recipe.hidden, latent=latent, variational=variational)
         self.joint_scale, self.feature_scale = Scale(joints), Scale(features)
-        self.language_encoder = Encoder(words, recipe.hidden, 1, latent, variational)
-        self.language_decoder = LanguageDecoder(words, latent, recipe)
-        self.action_encoder = Encoder(joints + features, recipe.hidden, 2, latent, variational)
-        self.action_decoder = ActionDecoder(joints, features, latent, recipe)
+        self.language_encoder = encoder(inputs=words, layers=1)
+        self.language_decoder = self.language_decoder_type(words, latent, recipe)
+        self.action_encoder = encoder(inputs=joints + features, layers=2)
+        self.action_decoder = self.action_decoder_type(joints, features, latent, recipe)
 
+    @abstractmethod
     def fit_scales(self, training: Actions) -> None:
-        angles = torch.cat([training.joints[:, 0], training.commands.flatten(0, 1)])
-        low, high = angles.aminmax(dim=0)
-        if self.recipe.as_published:
-            self.joint_scale.set(low, high - low)
-        else:
-            self.joint_scale.set((low + high) / 2, (high - low) / (2 * JOINT_SPAN))
-            # First frames differ by the objects alone, so they set the scale.
-            first = training.features[:, 0]
-            self.feature_scale.set(first.mean(0), first.var(0).mean().sqrt().expand(first.shape[1]))
+        """Set the maps from the corpus's units into the networks'."""
 
     @property
+    @abstractmethod
     def joint_range(self) -> Tensor:
         """(J,): how far each joint ranged in training."""
-        return self.joint_scale.unit * (1 if self.recipe.as_published else 2 * JOINT_SPAN)
 
     @property
+    @abstractmethod
     def joint_low(self) -> Tensor:
         """(J,): each joint's lowest angle in training."""
-        return self.joint_scale.centre - (0 if self.recipe.as_published else self.joint_range / 2)
+
+    @abstractmethod
+    def perform(
+        self, latent: Tensor, first_pose: Tensor, look: Callable[[], Tensor], horizon: int
+    ) -> Iterator[Tensor]:
+        """A command (B, J) for each frame, without end. `look` gives its features (B, F)."""
+
+    @abstractmethod
+    def _encoded_lengths(self, actions: Actions) -> Tensor | None:
+        """(B,): how many steps of each action the encoder reads, or None for all."""
+
+    @abstractmethod
+    def _scored(self, actions: Actions) -> Tensor:
+        """(B, T × stride): the commands that count in the loss."""
 
     def encode_sentences(self, tokens: Tensor) -> Latent:
         """Tokens (B, N): 0, the sentence, and 0 to the end."""
@@ -102,12 +125,19 @@ class Paired(nn.Module):
     def encode_actions(self, actions: Actions, noise: Tensor | float = 0) -> Latent:
         features = self._scaled(actions.features) + noise
         inputs = torch.cat([self.joint_scale(actions.joints), features], 2)
-        return self.action_encoder(inputs, actions.lengths if self.recipe.as_published else None)
+        return self.action_encoder(inputs, self._encoded_lengths(actions))
 
     def act(self, latent: Tensor, first_pose: Tensor, features: Tensor) -> Tensor:
         """Commands (B, T × stride, J) from a first pose (B, J) and features (B, T, F)."""
         scaled = self.joint_scale(first_pose), self._scaled(features)
         return self.joint_scale.undo(self.action_decoder(latent, *scaled))
+
+    def plan(
+        self, latent: Tensor, first_pose: Tensor, first_features: Tensor, horizon: int
+    ) -> Tensor:
+        """Commands for at least `horizon` frames, from the first frame's features (B, F) alone."""
+        steps = ceil(horizon / self.recipe.stride)
+        return self.act(latent, first_pose, first_features[:, None].expand(-1, steps, -1))
 
     def losses(
         self, tokens: Tensor, actions: Actions, generator: torch.Generator
@@ -129,8 +159,7 @@ class Paired(nn.Module):
         seen = torch.where(chance(recipe.video_share, 3), actions.features, actions.features[:, :1])
         first_pose = self.joint_scale(actions.joints[:, 0])
         poses = self.action_decoder(to_do, first_pose, self._scaled(seen) + noise)
-        # Unless it is told an episode's length, a decoder must learn to stop and hold still.
-        scored = actions.unpadded if recipe.as_published else torch.ones_like(actions.unpadded)
+        scored = self._scored(actions)
         spoken = torch.arange(tokens.shape[1] - 1, device=device) <= _lengths(tokens)[:, None]
         binding = binding_loss(said.mean, done.mean)
         terms = {

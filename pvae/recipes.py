@@ -40,7 +40,7 @@ class Recipe(Frozen):
     schedule: Schedule
     hidden: Size
     stride: Size  # frames to a step of the action autoencoder
-    as_published: bool  # decoders feed their output back, and padding is masked out
+    as_published: bool  # the architecture: that of pvae.published, or else of pvae.planning
     video_share: float = Field(ge=0, le=1)  # of episodes decoded with their recorded video
     crossed: bool  # each decoder also learns from the other encoder's latent
     action_weight: float

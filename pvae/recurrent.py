@@ -1,5 +1,6 @@
 """The recurrent encoders and decoders of the two autoencoders."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import torch
@@ -28,7 +29,7 @@ class Encoder(nn.Module):
     """Equations 1 to 3 and 8 to 10. It reads its input in reverse."""
 
     def __init__(
-        self, inputs: int, hidden: int, layers: int, latent: int, variational: bool
+        self, *, inputs: int, hidden: int, layers: int, latent: int, variational: bool
     ) -> None:
         super().__init__()
         self.lstm = nn.LSTM(inputs, hidden, layers, batch_first=True)
@@ -52,12 +53,13 @@ class Encoder(nn.Module):
 class Decoder(nn.Module):
     """An LSTM whose whole state starts as a linear map of the latent: equations 5 and 12."""
 
-    def __init__(self, inputs: int, hidden: int, layers: int, latent: int, outputs: int) -> None:
+    gain = 1.0  # on its outputs
+
+    def __init__(self, *, inputs: int, hidden: int, layers: int, latent: int, outputs: int) -> None:
         super().__init__()
         self.expand = nn.Linear(latent, 2 * layers * hidden)
         self.lstm = nn.LSTM(inputs, hidden, layers, batch_first=True)
         self.out = nn.Linear(hidden, outputs)
-        self._gain = 1.0
 
     def start(self, latent: Tensor) -> State:
         both = self.expand(latent).unflatten(1, (2, self.lstm.num_layers, -1))
@@ -66,7 +68,7 @@ class Decoder(nn.Module):
 
     def run(self, inputs: Tensor, state: State) -> Tensor:
         """Outputs (B, T, outputs) for inputs (B, T, inputs) that are known in advance."""
-        return self._gain * self.out(self.lstm(inputs, state)[0])
+        return self.gain * self.out(self.lstm(inputs, state)[0])
 
     def step(self, inputs: Tensor, state: State) -> tuple[Tensor, State]:
         """One step, for inputs (B, inputs). Cells are far quicker at it than the whole module."""
@@ -75,28 +77,23 @@ class Decoder(nn.Module):
             layers.append(torch.lstm_cell(inputs, (h, c), *weights))
             inputs = layers[-1][0]
         hs, cs = map(torch.stack, zip(*layers, strict=True))
-        return self._gain * self.out(inputs), (hs, cs)
+        return self.gain * self.out(inputs), (hs, cs)
 
 
-class LanguageDecoder(Decoder):
+class LanguageDecoder(Decoder, ABC):
     """Equations 6 and 7. Token 0 begins and ends a sentence."""
 
     def __init__(self, words: int, latent: int, recipe: Recipe) -> None:
-        super().__init__(words, recipe.hidden, 1, latent, words)
-        self._words, self._soft = words, recipe.as_published
-        self._gain = 1 if recipe.as_published else 5  # a short training can't grow sharp logits
+        super().__init__(inputs=words, hidden=recipe.hidden, layers=1, latent=latent, outputs=words)
+        self._words = words
 
+    @abstractmethod
     def forward(self, latent: Tensor, tokens: Tensor) -> Tensor:
         """Logits (B, N - 1, W) for all but the first of tokens (B, N)."""
-        state = self.start(latent)
-        if not self._soft:
-            return self.run(self.one_hot(tokens[:, :-1]), state)
-        heard, logits = self.one_hot(tokens[:, 0]), []
-        for _ in range(tokens.shape[1] - 1):
-            scores, state = self.step(heard, state)
-            logits.append(scores)
-            heard = scores.softmax(1)
-        return torch.stack(logits, 1)
+
+    @abstractmethod
+    def _heard(self, scores: Tensor, chosen: Tensor) -> Tensor:
+        """The next input (B, W), after a step's logits (B, W) and the tokens (B,) chosen."""
 
     def one_hot(self, tokens: Tensor) -> Tensor:
         return functional.one_hot(tokens, self._words).float()
@@ -108,7 +105,7 @@ class LanguageDecoder(Decoder):
             scores, state = self.step(heard, state)
             chances = scores.softmax(1)
             tokens.append(chances.cpu().multinomial(1, generator=generator)[:, 0])
-            heard = chances if self._soft else self.one_hot(tokens[-1].to(latent.device))
+            heard = self._heard(scores, tokens[-1].to(latent.device))
         return torch.stack(tokens, 1)
 
     def likeliest(self, latent: Tensor, length: int, beams: int = 8) -> Tensor:
@@ -129,53 +126,25 @@ class LanguageDecoder(Decoder):
                 torch.column_stack([tokens[parents], chosen]),
                 (h[:, parents], c[:, parents]),
             )
-            heard = scores[parents].softmax(1) if self._soft else self.one_hot(chosen)
+            heard = self._heard(scores[parents], chosen)
         return tokens[::beams]
 
     def _beginning(self, latent: Tensor) -> Tensor:
         return self.one_hot(torch.zeros(len(latent), dtype=torch.long, device=latent.device))
 
 
-class Goal(nn.Module):
-    """Where to reach: what the latent asks for, times what the first frame shows.
-
-    Given both side by side, a network learns each sentence's answer for each arrangement by heart,
-    and reaches for the wrong object in a new one. A product has to match colour against colour.
-    """
-
-    def __init__(self, latent: int, features: int, size: int) -> None:
-        super().__init__()
-        self.asked, self.mix = nn.Linear(latent, 2 * size), nn.Linear(2 * size, size)
-        self.shown = nn.Linear(features, 2 * size)
-
-    def forward(self, latent: Tensor, first_features: Tensor) -> Tensor:
-        return self.mix(self.asked(latent) * self.shown(first_features))
-
-
-class ActionDecoder(Decoder):
-    """Equations 13 and 14. A step gives the poses of `stride` frames."""
+class ActionDecoder(Decoder, ABC):
+    """Equations 13 and 14. A step is given a pose and features, and gives `stride` poses."""
 
     def __init__(self, joints: int, features: int, latent: int, recipe: Recipe) -> None:
-        goal = 0 if recipe.as_published else recipe.hidden // 2
-        super().__init__(joints + features + goal, recipe.hidden, 2, latent, recipe.stride * joints)
-        self._joints = joints
-        self.goal = Goal(latent, features, goal) if goal else None
+        super().__init__(
+            inputs=joints + features,
+            hidden=recipe.hidden,
+            layers=2,
+            latent=latent,
+            outputs=recipe.stride * joints,
+        )
 
+    @abstractmethod
     def forward(self, latent: Tensor, first_pose: Tensor, features: Tensor) -> Tensor:
         """Poses (B, T × stride, J) that follow a first pose (B, J), given features (B, T, F)."""
-        state = self.start(latent)
-        if self.goal is None:
-            poses = [first_pose]
-            for seen in features.unbind(1):
-                pose, state = self.follow(poses[-1], seen, state)
-                poses.append(pose)
-            return torch.stack(poses[1:], 1)
-        steady = torch.cat([first_pose, self.goal(latent, features[:, 0])], 1)
-        change = features - features[:, :1]  # nothing, without the recorded video
-        inputs = torch.cat([steady[:, None].expand(-1, features.shape[1], -1), change], 2)
-        return self.run(inputs, state).tanh().reshape(len(latent), -1, self._joints)
-
-    def follow(self, pose: Tensor, features: Tensor, state: State) -> tuple[Tensor, State]:
-        """The published decoder's next pose (B, J), from its last and what is seen (B, F)."""
-        output, state = self.step(torch.cat([pose, features], 1), state)
-        return output.tanh(), state

@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +22,10 @@ from dataset.storage.manifest import MAX_EPISODE_FRAMES
 from dataset.tasks.language import Language
 from dataset.tasks.lexicon import Lexicon
 from dataset.tasks.scenario import Scenario
+from pvae.architectures import architecture_of
 from pvae.inputs import Tokens, load_actions
 from pvae.optimisation import Curve
-from pvae.paired import Actions, Paired
+from pvae.paired import Actions
 from pvae.recipes import Frozen, ModelName, Recipe, Size, VisionName
 from pvae.recurrent import Latent
 from pvae.vision import Vision
@@ -79,8 +79,12 @@ class Run(nn.Module):
             self.vision = (
                 Vision(recipe.vision, record.vision == "separated") if record.vision else None
             )
-            self.paired = Paired(
-                len(self.tokens), record.joints, record.features, recipe, variational
+            self.paired = architecture_of(recipe)(
+                recipe,
+                words=len(self.tokens),
+                joints=record.joints,
+                features=record.features,
+                variational=variational,
             )
 
     @classmethod
@@ -181,10 +185,24 @@ class Run(nn.Module):
     @torch.no_grad()
     def plan(self, sentence: str, image: np.ndarray, joints_rad: np.ndarray) -> np.ndarray:
         """Commands (horizon, J) from a sentence, the first frame and the first pose alone."""
-        steps = ceil(self.record.horizon / self.record.recipe.stride)
-        features = self.see(image).expand(1, steps, -1)
+        latent = self.understand([sentence])
         first_pose = torch.tensor(joints_rad[None], dtype=torch.float32)
-        return self.paired.act(self.understand([sentence]), first_pose, features)[0].numpy()
+        return self.paired.plan(latent, first_pose, self.see(image), self.record.horizon)[0].numpy()
+
+    @torch.no_grad()
+    def perform(
+        self, sentence: str, joints_rad: np.ndarray, look: Callable[[], np.ndarray]
+    ) -> Iterator[np.ndarray]:
+        """A command (J,) for each frame from a first pose on, without end.
+
+        `look` gives the present frame (H, W, 3). It is called only when the model needs one.
+        """
+        latent = self.understand([sentence])
+        first_pose = torch.tensor(joints_rad[None], dtype=torch.float32)
+        for command in self.paired.perform(
+            latent, first_pose, lambda: self.see(look()), self.record.horizon
+        ):
+            yield command[0].numpy()
 
     @cached_property
     def language(self) -> Language | None:

@@ -1,13 +1,15 @@
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 
 import pytest
 import torch
 
+from pvae.architectures import architecture_of
 from pvae.measures import nrmse
-from pvae.paired import Actions, Paired
+from pvae.paired import Actions
+from pvae.published import PublishedPaired
 from pvae.recipes import FAST, PAPER
-from pvae.recurrent import Decoder, LanguageDecoder
+from pvae.recurrent import Decoder
 from pvae.vision import Vision
 
 
@@ -17,7 +19,8 @@ def seeded():
 
 
 def test_single_steps_match_the_whole_lstm():
-    decoder, inputs = Decoder(3, 8, 2, 4, 5), torch.randn(2, 6, 3)
+    decoder = Decoder(inputs=3, hidden=8, layers=2, latent=4, outputs=5)
+    inputs = torch.randn(2, 6, 3)
     state = decoder.start(torch.randn(2, 4))
     whole = decoder.run(inputs, state)
     for step in range(6):
@@ -27,7 +30,7 @@ def test_single_steps_match_the_whole_lstm():
 
 @pytest.mark.parametrize("recipe", [FAST, PAPER])
 def test_beam_search_finds_the_likeliest_sentence(recipe):
-    decoder = LanguageDecoder(3, 4, recipe)
+    decoder = architecture_of(recipe).language_decoder_type(3, 4, recipe)
     endings = torch.tensor(
         [w for w in product(range(3), repeat=3) if 0 not in w or not any(w[w.index(0) :])]
     )
@@ -60,13 +63,28 @@ def random_actions():
 
 @pytest.mark.parametrize("variational", [True, False])
 def test_the_published_losses_do_not_depend_on_padding(variational):
-    model, actions = Paired(4, 2, 4, PAPER, variational), random_actions()
+    model = PublishedPaired(PAPER, words=4, joints=2, features=4, variational=variational)
+    actions = random_actions()
     tokens = torch.tensor([[0, 1, 2, 0], [0, 3, 0, 0], [0, 2, 1, 0]])
     before = model.losses(tokens, actions, torch.Generator())
     for padded in (actions.joints, actions.features, actions.commands):
         padded[1, 4:] = 9
     torch.testing.assert_close(model.losses(tokens, actions, torch.Generator()), before)
     assert ("kl" in before) == variational
+
+
+@pytest.mark.parametrize(("recipe", "looks"), [(FAST, 1), (PAPER, 12)])
+def test_live_commands_are_the_plan_while_nothing_moves(recipe, looks):
+    model = architecture_of(recipe)(recipe, words=4, joints=2, features=4, variational=True)
+    latent, pose, features, looked = torch.randn(1, 50), torch.rand(1, 2), torch.rand(1, 4), []
+
+    def look():
+        looked.append(features)
+        return features
+
+    commands = torch.stack(list(islice(model.perform(latent, pose, look, 10), 12)), 1)
+    torch.testing.assert_close(commands[:, :10], model.plan(latent, pose, features, 10))
+    assert commands.shape == (1, 12, 2) and len(looked) == looks
 
 
 def test_nrmse_is_a_share_of_the_range_without_padding():

@@ -39,7 +39,9 @@ class LogReport:
         lines.append(f"Sensors: {', '.join(self.sensors)}")
         if self.not_sensors:
             lines.append(f"Not sensors: {listed(self.not_sensors)}")
-        return "\n".join(lines + ["The model already knew these rows."] * self.already_known)
+        if self.already_known:
+            lines.append("The model already knew these rows.")
+        return "\n".join(lines)
 
 
 def teach_log(
@@ -97,13 +99,14 @@ def teach_log(
     if not (complete & counts.keys() if counts or other_labels else complete):
         model.lessons = before
         seen = ", ".join([word for _, word in taught] + list(other_labels)[:10]) or "nothing"
-        raise NicoError(
+        message = (
             f"column {label!r} of {path} must demonstrate two adjectives of "
             f"{' or '.join(model.groups)}, and it holds: {seen}. Name the adjectives with --pair, "
             "and translate labels with --map VALUE=ADJECTIVE."
-            + " Windows with two labels in them are not used."
-            * (model.window > 1)
         )
+        if model.window > 1:
+            message += " Windows with two labels in them are not used."
+        raise NicoError(message)
     model.recording_column = recording or model.recording_column
     model.missing = missing
     unchanged = len(model.lessons) == len(before)

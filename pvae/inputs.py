@@ -1,6 +1,7 @@
 """Episodes and sentences as the networks take them. Frames stream, and only features are kept."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from math import ceil
 
 import numpy as np
@@ -37,11 +38,11 @@ class Tokens:
 
     def decode(self, tokens: Tensor) -> list[tuple[str, ...]]:
         """The phrases of tokens (B, N) up to the first 0. One that never ends gets an ellipsis."""
-        return [
-            tuple(self.lexicon.phrases[t - 1] for t in row[: [*row, 0].index(0)])
-            + ("…",) * all(row)
-            for row in tokens.tolist()
-        ]
+        return [self._phrases(row) for row in tokens.tolist()]
+
+    def _phrases(self, row: list[int]) -> tuple[str, ...]:
+        phrases = tuple(self.lexicon.phrases[token - 1] for token in takewhile(bool, row))
+        return phrases if 0 in row else (*phrases, "…")
 
 
 def frame_pool(

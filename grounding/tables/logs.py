@@ -180,13 +180,15 @@ def _find_header(path: Path, expected: Sequence[str]) -> tuple[str, int, list[st
                 best, separator, skipped, header = rank, mark, n, row
                 below = [cells for cells in rows[n:] if any(cells)]
     if not best[0]:
-        spaced = len(header) == 1 and keys & {*map(column_key, header[0].split())}
-        raise NicoError(
+        message = (
             f"{path} has no column named {_listed(expected)}. Its header seems to be: "
             f"{_listed(header)}."
-            + " Add a header that names the columns." * any(map(NUMBER.fullmatch, header))
-            + " Its cells are separated by spaces. Use commas or tabs." * bool(spaced)
         )
+        if any(map(NUMBER.fullmatch, header)):
+            message += " Add a header that names the columns."
+        if len(header) == 1 and keys & {*map(column_key, header[0].split())}:
+            message += " Its cells are separated by spaces. Use commas or tabs."
+        raise NicoError(message)
     # R writes no heading over its row names. Bare ones before a comma could be a number's start.
     named = separator != "," or "".join(lines[skipped : skipped + 1]).startswith('"')
     if named and {*map(len, below[:9])} == {len(header) + 1} and any(row[-1] for row in below):

@@ -38,7 +38,8 @@ def revised_templates(
         gaps = [float(part) for part in thresholds.split(",")] if thresholds else list(current)
     except ValueError:
         raise NicoError(f"{thresholds!r} is not a list of numbers like 0.1,0.3,1.") from None
-    gaps += [1.0] * (gaps[-1] < 1)
+    if gaps[-1] < 1:
+        gaps.append(1.0)
     texts = texts or list(current.values())
     if gaps != sorted(set(gaps)):
         raise NicoError(f"Thresholds must rise, and {thresholds} don't.")
@@ -65,7 +66,8 @@ def phrases(beliefs: np.ndarray, words: Sequence[str], templates: Mapping[float,
 
 def sentence(said: Iterable[str]) -> str:
     """Phrases as the robot says them: "Light. More bright than dark."."""
-    return " ".join(p[:1].upper() + p[1:] + "." * (p[-1] not in ".!?") for p in said)
+    ended = (phrase if phrase[-1] in ".!?" else f"{phrase}." for phrase in said)
+    return " ".join(phrase[0].upper() + phrase[1:] for phrase in ended)
 
 
 def statement(said: Mapping[str, str], groups: Iterable[str]) -> str:

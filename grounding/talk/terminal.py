@@ -65,7 +65,8 @@ def _input_lines(dialogue: Dialogue, microphone: bool) -> Iterator[str]:
         commands = [usage.split()[0] for usage in usages if not usage.isupper()]
         return sorted({*dialogue.words(), *commands})
 
-    print("Type help for the commands." + " Press Enter to speak a word." * microphone)
+    hint = "Type help for the commands."
+    print(f"{hint} Press Enter to speak a word." if microphone else hint)
     session: PromptSession[str] = PromptSession(
         completer=WordCompleter(words, ignore_case=True, sentence=True), complete_while_typing=False
     )

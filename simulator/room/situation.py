@@ -62,7 +62,9 @@ class Situation:
             return ", ".join([*parts, "nobody here"])
         parts.append(f"{self.people} {'person' if self.people == 1 else 'people'}")
         parts += [f"distance {self.distance_m:g} m", f"speed {self.speed_m_s:g} m/s"]
-        return ", ".join(parts + ["a hand on the head"] * (self.touch is not None))
+        if self.touch is not None:
+            parts.append("a hand on the head")
+        return ", ".join(parts)
 
 
 @dataclass(frozen=True)

@@ -142,11 +142,11 @@ def _latents(
 
 
 def _reconstructions(run: Run, descriptions: Sequence[Description]) -> Figure:
-    assert run.vision
+    vision = run.require_vision()
     episodes = [descriptions[row].episode for row in key_frames(len(descriptions), 6)]
     frames = [e.read(EYE, [number % 2 * e.length * 2 // 3])[0] for number, e in enumerate(episodes)]
-    inputs = run.vision.prepare(np.stack(frames))
-    outputs = run.vision.logits(run.vision(inputs)).sigmoid()
+    inputs = vision.prepare(np.stack(frames))
+    outputs = vision.logits(vision(inputs)).sigmoid()
     rows: dict[str, Any] = {
         "frame": frames,
         "input": inputs.permute(0, 2, 3, 1),

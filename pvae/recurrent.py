@@ -17,6 +17,13 @@ class Latent(NamedTuple):
     mean: Tensor  # (B, Z)
     log_variance: Tensor | None  # None in a plain autoencoder
 
+    def repeated(self, times: int) -> "Latent":
+        """Each row several times over, (B × times, Z)."""
+        mean = self.mean.repeat_interleave(times, 0)
+        if self.log_variance is None:
+            return Latent(mean, None)
+        return Latent(mean, self.log_variance.repeat_interleave(times, 0))
+
     def sample(self, generator: torch.Generator) -> Tensor:
         """Equation 15."""
         if self.log_variance is None:

@@ -104,10 +104,9 @@ def _begin_worker() -> None:
     """Make this process keep quiet, and end with its parent."""
 
     def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stderr = io.StringIO()

@@ -27,7 +27,6 @@ from pvae.inputs import Tokens, load_actions
 from pvae.optimisation import Curve
 from pvae.paired import Actions
 from pvae.recipes import Frozen, ModelName, Recipe, Size, VisionName
-from pvae.recurrent import Latent
 from pvae.vision import Vision
 from pvae.whereabouts import find_corpus
 
@@ -137,6 +136,14 @@ class Run(nn.Module):
                     f"{corpus.location} has no {name} like the one this run learnt from."
                 )
 
+    def require_vision(self) -> Vision:
+        """The run's CAE."""
+        if self.vision is None:
+            raise NicoError(
+                f"{self.folder} learnt from a corpus's features, so it can't see images."
+            )
+        return self.vision
+
     def actions(self, episodes: Sequence[Episode]) -> Actions:
         """Episodes of one corpus, as this model sees them."""
         corpus = episodes[0].corpus
@@ -159,9 +166,7 @@ class Run(nn.Module):
         for first in range(0, len(actions), BATCH):
             latent = self.paired.encode_actions(actions[first : first + BATCH])
             if samples:
-                mean, spread = (x if x is None else x.repeat_interleave(count, 0) for x in latent)
-                assert mean is not None
-                tokens = decoder.sample(Latent(mean, spread).sample(generator), length, generator)
+                tokens = decoder.sample(latent.repeated(count).sample(generator), length, generator)
             else:
                 tokens = decoder.likeliest(latent.mean, length)
             said += self.tokens.decode(tokens)
@@ -179,8 +184,8 @@ class Run(nn.Module):
     @torch.no_grad()
     def see(self, image: np.ndarray) -> Tensor:
         """The features (1, F) of a frame (H, W, 3)."""
-        assert self.vision
-        return self.vision(self.vision.prepare(image[None]))
+        vision = self.require_vision()
+        return vision(vision.prepare(image[None]))
 
     @torch.no_grad()
     def plan(self, sentence: str, image: np.ndarray, joints_rad: np.ndarray) -> np.ndarray:

@@ -14,8 +14,7 @@ from pvae.run import Run
 
 
 def fit_vision(run: Run, training: Sequence[Episode], checkpoint: Path) -> Curve:
-    vision, seed = run.vision, run.record.seed
-    assert vision
+    vision, seed = run.require_vision(), run.record.seed
     recipe = vision.recipe
     pool = frame_pool(training[0].corpus, training, vision, run.record.recipe.stride, seed)
     if recipe.subtract_background:

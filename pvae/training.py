@@ -114,8 +114,7 @@ def _borrow_vision(run: Run, settings: Settings, lender: Run) -> None:
         lender.record, settings.model_copy(update={"model": lender.record.model})
     ):
         raise NicoError(f"the CAE of {lender.folder} was learnt with {'; '.join(changes)}.")
-    assert run.vision and lender.vision
-    run.vision.load_state_dict(lender.vision.state_dict())
+    run.require_vision().load_state_dict(lender.require_vision().state_dict())
 
 
 def _default_folder(corpus: Corpus, settings: Settings) -> Path:

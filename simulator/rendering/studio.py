@@ -17,7 +17,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from shutil import rmtree
-from typing import Any, Literal, Protocol, Self, TypeVar
+from typing import IO, Any, Literal, Protocol, Self, TypeVar, cast
 
 from dataset.plumbing.errors import NicoError
 from simulator.rendering.scene import Footage, Part, Shot
@@ -92,7 +92,9 @@ class Studio:
                 env=environment,
                 start_new_session=True,  # Ctrl-C is for the owner to handle
             )
-        self.close = weakref.finalize(self, _stop, self._process, self._scratch, os.getpid())
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies = cast(IO[bytes], self._process.stdout)
+        self.close = weakref.finalize(self, _stop, self._process, self._scratch, owner=os.getpid())
         self._send((parts, renderer))
 
     def __enter__(self) -> Self:
@@ -106,12 +108,11 @@ class Studio:
 
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Run `function(renderer, *arguments)` in the Blender process. It must be importable."""
-        assert self._process.stdout
         if not self.close.alive:
             raise StudioDiedError("this Blender process has been closed or interrupted.")
         try:
             self._send((function, arguments))
-            reply = pickle.load(self._process.stdout)
+            reply = pickle.load(self._replies)
         except (EOFError, pickle.UnpicklingError):
             raise self._cause_of_death() from None
         except KeyboardInterrupt:  # or the next call would be given this one's reply
@@ -123,10 +124,9 @@ class Studio:
 
     def _send(self, message: object) -> None:
         # Pickled twice, so that the thread which listens imports nothing while bpy is loading.
-        assert self._process.stdin
         with suppress(BrokenPipeError):  # the missing reply reports it
-            pickle.dump(pickle.dumps(message), self._process.stdin)
-            self._process.stdin.flush()
+            pickle.dump(pickle.dumps(message), self._requests)
+            self._requests.flush()
 
     def _cause_of_death(self) -> NicoError:
         status = self._process.wait()

@@ -99,16 +99,23 @@ def teach(
         from grounding.log_teaching import parse_mapping, teach_log
 
         _refuse("without --log", world=world, microphone=microphone, speak=speak or speak_to)
-        model = open_model(out, pair or (), method, thresholds, template or (), window)
+        model = open_model(
+            out,
+            pair or (),
+            method=method,
+            thresholds=thresholds,
+            templates=template or (),
+            window=window,
+        )
         report = teach_log(
             model,
             log,
-            label or "adjective",
-            parse_mapping(_split(mapping)),
-            _split(ignore),
-            _split(keep),
-            group,
-            _split(missing),
+            label=label or "adjective",
+            mapping=parse_mapping(_split(mapping)),
+            ignore=_split(ignore),
+            keep=_split(keep),
+            recording=group,
+            missing=_split(missing),
         )
         model.save(out)
         print(json.dumps(asdict(report)) if as_json else report)
@@ -125,7 +132,7 @@ def teach(
     _refuse("with --log", label=label, map=mapping, ignore=ignore, keep=keep, group=group)
     _refuse("with --log", json=as_json, window=window, missing=missing)
     pairs = [*(() if out.exists() else PAPER_PAIRS), *(pair or ())]
-    model = open_model(out, pairs, method, thresholds, template or ())
+    model = open_model(out, pairs, method=method, thresholds=thresholds, templates=template or ())
     voice = Voice(speak_to) if speak or speak_to else None
     with simulated_world(seed + len(model.lessons), world or ()) as room:
         print(f"{'Continuing' if out.exists() else 'Saving to'} {out}", file=sys.stderr)
@@ -154,7 +161,9 @@ def sense(
         from grounding.log_sensing import sense_log
 
         _refuse("without --log", world=world)
-        described = sense_log(taught, log, _split(ignore), group, _split(missing))
+        described = sense_log(
+            taught, log, ignore=_split(ignore), recording=group, missing=_split(missing)
+        )
         if described.absent:
             print(f"Left out, as missing: {', '.join(described.absent)}", file=sys.stderr)
         sys.stdout.writelines(described.text(as_json))

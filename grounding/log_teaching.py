@@ -89,10 +89,10 @@ def teach_log(
     counts = {group: dict.fromkeys(adjectives(group), 0) for group, _ in taught}
     for code, (group, word) in enumerate(taught):
         if (rows := usable & (labels == code)).any():
-            lessons.append(Lesson.of(group, word, names, values[rows], log.path.name))
+            lessons.append(Lesson.of(group, word, names, values[rows], log=log.path.name))
             counts[group][word] = int(rows.sum())
     if unlabelled.any():
-        lessons.append(Lesson.of(None, None, names, values[unlabelled], log.path.name))
+        lessons.append(Lesson.of(None, None, names, values[unlabelled], log=log.path.name))
     before = model.lessons
     model.lessons += tuple(lesson for lesson in lessons if lesson not in before)
     complete = model.fit().classifiers.keys()
@@ -109,8 +109,14 @@ def teach_log(
         raise NicoError(message)
     model.recording_column = recording or model.recording_column
     model.missing = missing
-    unchanged = len(model.lessons) == len(before)
-    return LogReport(counts, int(unlabelled.sum()), other_labels, sensors, not_sensors, unchanged)
+    return LogReport(
+        demonstrations=counts,
+        unlabelled=int(unlabelled.sum()),
+        other_labels=other_labels,
+        sensors=sensors,
+        not_sensors=not_sensors,
+        already_known=len(model.lessons) == len(before),
+    )
 
 
 def recording_column(log: Log, named: str | None, model: Model) -> str | None:

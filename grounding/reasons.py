@@ -65,11 +65,11 @@ def why(model: Model, reading: Reading | Sequence[Reading]) -> dict[str, list[Re
         shares = np.abs(evidence) / max(np.abs(evidence).sum(), 1e-300)
         reasons[group] = [
             Reason(
-                fit.sensors[j],
-                float(values[0, j]),
-                {word: float(examples[word].mean[j]) for word in (a, b)},
-                a if evidence[j] > 0 else b,
-                float(shares[j]),
+                sensor=fit.sensors[j],
+                value=float(values[0, j]),
+                means={word: float(examples[word].mean[j]) for word in (a, b)},
+                favours=a if evidence[j] > 0 else b,
+                share=float(shares[j]),
             )
             for j in np.argsort(-shares, kind="stable")[:MOST_REASONS]
             if shares[j] > 0.1 * shares.max()

@@ -13,6 +13,7 @@ from grounding.talk.vocabulary import PAPER_PAIRS
 def open_model(
     path: Path,
     groups: Sequence[str] = (),
+    *,
     method: str | None = None,
     thresholds: str | None = None,
     templates: Sequence[str] = (),

@@ -46,7 +46,7 @@ class Tokens:
 
 
 def frame_pool(
-    corpus: Corpus, episodes: Sequence[Episode], vision: Vision, stride: int, seed: int
+    corpus: Corpus, episodes: Sequence[Episode], vision: Vision, *, stride: int, seed: int
 ) -> Tensor:
     """A bounded sample of frames to fit the CAE to, (E, frames, 3, h, w), first frames first."""
     rng = np.random.default_rng(seed)
@@ -76,7 +76,7 @@ def stream_features(
 
 
 def load_actions(
-    corpus: Corpus, episodes: Sequence[Episode], vision: Vision | None, stride: int, horizon: int
+    corpus: Corpus, episodes: Sequence[Episode], vision: Vision | None, *, stride: int, horizon: int
 ) -> Actions:
     """Episodes padded to `horizon` frames, or to the longest of them if that is more."""
     steps = ceil(max(horizon, *(episode.length for episode in episodes)) / stride)

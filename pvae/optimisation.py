@@ -55,6 +55,7 @@ def fit(
     title: str,
     module: nn.Module,
     losses: Callable[[torch.Generator], dict[str, Tensor]],
+    *,
     schedule: Schedule,
     seed: int,
     checkpoint: Path,

@@ -149,7 +149,11 @@ class Run(nn.Module):
         corpus = episodes[0].corpus
         self.require_readable(corpus)
         return load_actions(
-            corpus, episodes, self.vision, self.record.recipe.stride, self.record.horizon
+            corpus,
+            episodes,
+            self.vision,
+            stride=self.record.recipe.stride,
+            horizon=self.record.horizon,
         )
 
     def describe(self, episode: Episode, samples: int = 0, seed: int = 0) -> list[str]:

@@ -16,7 +16,9 @@ from pvae.run import Run
 def fit_vision(run: Run, training: Sequence[Episode], checkpoint: Path) -> Curve:
     vision, seed = run.require_vision(), run.record.seed
     recipe = vision.recipe
-    pool = frame_pool(training[0].corpus, training, vision, run.record.recipe.stride, seed)
+    pool = frame_pool(
+        training[0].corpus, training, vision, stride=run.record.recipe.stride, seed=seed
+    )
     if recipe.subtract_background:
         vision.background.copy_(pool[:: 1 + len(pool) // 400, -1].median(0).values / 255)
 
@@ -27,7 +29,14 @@ def fit_vision(run: Run, training: Sequence[Episode], checkpoint: Path) -> Curve
         later = torch.rand(batch, generator=generator) >= recipe.first_frame_share
         return {"reconstruction": vision.loss(pool[episodes, frames * later])}
 
-    return fit("Learning to see", vision, losses, recipe.schedule, seed, checkpoint)
+    return fit(
+        "Learning to see",
+        vision,
+        losses,
+        schedule=recipe.schedule,
+        seed=seed,
+        checkpoint=checkpoint,
+    )
 
 
 def fit_paired(run: Run, training: Sequence[Episode], actions: Actions, checkpoint: Path) -> Curve:
@@ -50,4 +59,11 @@ def fit_paired(run: Run, training: Sequence[Episode], actions: Actions, checkpoi
         wording = first[rows] + (torch.rand(len(rows), generator=generator) * counts[rows]).long()
         return paired.losses(tokens[wording.to(device)], actions[rows.to(device)], generator)
 
-    return fit("Learning words and actions", paired, losses, schedule, run.record.seed, checkpoint)
+    return fit(
+        "Learning words and actions",
+        paired,
+        losses,
+        schedule=schedule,
+        seed=run.record.seed,
+        checkpoint=checkpoint,
+    )

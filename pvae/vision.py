@@ -23,10 +23,13 @@ class Autoencoder(nn.Module):
     def __init__(self, channels: int, halvings: Sequence[int]) -> None:
         super().__init__()
         widths = [channels, *halvings]
-        down = [nn.Conv2d(a, b, 4, 2, 1) for a, b in pairwise(widths)]
-        up = [nn.ConvTranspose2d(a, b, 4, 2, 1) for a, b in pairwise(widths[::-1])]
+        down = [nn.Conv2d(a, b, kernel_size=4, stride=2, padding=1) for a, b in pairwise(widths)]
+        up = [
+            nn.ConvTranspose2d(a, b, kernel_size=4, stride=2, padding=1)
+            for a, b in pairwise(widths[::-1])
+        ]
         self.encoder = nn.Sequential(
-            *_rectified(*down, nn.Conv2d(widths[-1], 64, 8, 5, 2)),
+            *_rectified(*down, nn.Conv2d(widths[-1], 64, kernel_size=8, stride=5, padding=2)),
             nn.Flatten(),
             *_rectified(nn.Linear(768, 384), nn.Linear(384, 192)),
             nn.Linear(192, BOTTLENECK),
@@ -34,7 +37,12 @@ class Autoencoder(nn.Module):
         self.decoder = nn.Sequential(
             *_rectified(nn.Linear(BOTTLENECK, 192), nn.Linear(192, 384)),
             nn.Unflatten(1, (32, 3, 4)),
-            *_rectified(nn.ConvTranspose2d(32, widths[-1], 8, 5, 2, 1), *up[:-1]),
+            *_rectified(
+                nn.ConvTranspose2d(
+                    32, widths[-1], kernel_size=8, stride=5, padding=2, output_padding=1
+                ),
+                *up[:-1],
+            ),
             up[-1],
         )
 

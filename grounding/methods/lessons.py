@@ -55,6 +55,7 @@ class Lesson(Stored):
         adjective: str | None,
         sensors: Sequence[str],
         values: np.ndarray,
+        *,
         log: str | None = None,
     ) -> Self:
         """The lesson in values (rows, sensors), where NaN is a missing reading."""

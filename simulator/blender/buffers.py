@@ -11,7 +11,9 @@ import numpy as np
 class Target:
     """A colour texture to draw into, of `scale`² samples a pixel."""
 
-    def __init__(self, width: int, height: int, scale: int, kind: str, depth: bool = True) -> None:
+    def __init__(
+        self, width: int, height: int, *, scale: int, kind: str, depth: bool = True
+    ) -> None:
         self._scale, self._size = scale, (width * scale, height * scale)
         self._channel = "UBYTE" if kind == "RGBA8" else "FLOAT"
         self.texture = gpu.types.GPUTexture(self._size, format=kind)

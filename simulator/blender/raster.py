@@ -77,7 +77,11 @@ class Rasteriser:
         poses = poses.round(5)  # or objects at rest would seem to move
         columns = np.ascontiguousarray(poses.swapaxes(2, 3))  # GLSL stores matrices by column
         plan = plan_drawing(
-            self._boxes[shown], poses[:, shown], clip_from_world, world_from_sun[:, 2], shot
+            self._boxes[shown],
+            poses[:, shown],
+            clip_from_world=clip_from_world,
+            towards_sun=world_from_sun[:, 2],
+            shot=shot,
         )
         casters, visible = (self._batch(tuple(shown[b])) for b in (plan.casters, plan.visible))
 
@@ -92,7 +96,8 @@ class Rasteriser:
             if batch is not None:
                 batch.draw(program)
 
-        samples, pixels = self._target(*size, 2, "RGBA8"), self._target(*size, 1, "RGBA8", False)
+        samples = self._target(*size, scale=2, kind="RGBA8")
+        pixels = self._target(*size, scale=1, kind="RGBA8", depth=False)
         sky = (_display(self.stage.sky.default_value[0]),) * 3 + (1,)
         rgba = np.empty((shot.length, size[1], size[0], 4), np.uint8)
         labelled = None if shot.labels is None else np.empty(rgba.shape, np.float32)
@@ -114,7 +119,7 @@ class Rasteriser:
                 draw("resolve", self._screen, samples.texture)
                 rgba[frame] = pixels.read()
             if labelled is not None:
-                labels = self._target(*size, 1, "RGBA32F")
+                labels = self._target(*size, scale=1, kind="RGBA32F")
                 with labels.drawing(rectangle):
                     self._fill((0, 0, 0, 0))
                     draw("label", visible)

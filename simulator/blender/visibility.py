@@ -20,6 +20,7 @@ class DrawingPlan:
 def plan_drawing(
     boxes: np.ndarray,
     poses: np.ndarray,
+    *,
     clip_from_world: np.ndarray,
     towards_sun: np.ndarray,
     shot: Shot,

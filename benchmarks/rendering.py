@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import plan_episodes
 from simulator.jobs.workers import default_workers
 from simulator.rendering.scene import Shot
 from simulator.rendering.studio import Renderer, Studio

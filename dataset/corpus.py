@@ -29,9 +29,9 @@ from dataset.storage.manifest import (
 )
 from dataset.storage.reading import ShardReader, statistics_names
 from dataset.tasks.lexicon import Lexicon
-from dataset.tasks.patterns import Pattern
-from dataset.tasks.scenario import choices
-from dataset.tasks.splits import Label
+from dataset.tasks.listed.patterns import Pattern
+from dataset.tasks.listed.scenario import choices
+from dataset.tasks.listed.splits import Label
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -24,8 +24,8 @@ from dataset.storage.manifest import MAX_EPISODE_FRAMES, Settings, Toolchain
 from dataset.storage.shards import Frames, encode_shard, plan_shards
 from dataset.storage.writer import already_written, writing
 from dataset.tasks.lexicon import Lexicon
-from dataset.tasks.scenario import EPISODE_FRAMES
-from dataset.tasks.splits import ALWAYS_TRAINED, Label
+from dataset.tasks.listed.scenario import EPISODE_FRAMES
+from dataset.tasks.listed.splits import ALWAYS_TRAINED, Label
 
 KINDS = ("behavior", "vision", "language")
 SPLITS = {"train": ALWAYS_TRAINED, "test": 0}

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from dataset.corpus import Corpus
-from dataset.tasks.scenario import choices
+from dataset.tasks.listed.scenario import choices
 
 
 def summarise(corpus: Corpus) -> dict[str, Any]:

@@ -16,8 +16,8 @@ from dataset.storage.files import DamagedFileError
 from dataset.storage.leakage import Trajectories
 from dataset.storage.manifest import EPISODES, INFO, MANIFEST, TASKS
 from dataset.tasks.judge import judge
-from dataset.tasks.language import Language
-from dataset.tasks.scenario import MAX_STEP_RAD
+from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.scenario import MAX_STEP_RAD
 
 CHECKS = ("hashes", "schema", "indices", "frames", "smoothness", "labels", "leakage")
 MAX_STEP_OF_RANGE = 0.25  # for joints that have no unit

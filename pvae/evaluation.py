@@ -9,7 +9,7 @@ from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import write_atomically
 from dataset.storage.leakage import leaks_of_fold
-from dataset.tasks.splits import fold_labels
+from dataset.tasks.listed.splits import fold_labels
 from pvae.execution import executed
 from pvae.measures import Description, Marker, accuracy, accuracy_by_word, joint_errors
 from pvae.optimisation import threads_for

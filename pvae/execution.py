@@ -11,10 +11,10 @@ from dataset.corpus import Episode
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import write_atomically
-from dataset.tasks.language import Language
 from dataset.tasks.lexicon import normalise
-from dataset.tasks.patterns import Pattern
-from dataset.tasks.scenario import choices
+from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.patterns import Pattern
+from dataset.tasks.listed.scenario import choices
 from pvae.run import Run
 from simulator.generation import generate as generate
 from simulator.jobs.workers import default_workers as default_workers

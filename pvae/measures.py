@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from dataset.corpus import Episode
-from dataset.tasks.scenario import SLOTS
+from dataset.tasks.listed.scenario import SLOTS
 from pvae.paired import Actions
 from pvae.run import BATCH, Run
 

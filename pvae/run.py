@@ -19,9 +19,9 @@ from dataset.plumbing.folders import UNFINISHED
 from dataset.plumbing.records import parse
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MAX_EPISODE_FRAMES
-from dataset.tasks.language import Language
 from dataset.tasks.lexicon import Lexicon
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.scenario import Scenario
 from pvae.architectures import architecture_of
 from pvae.inputs import Tokens, load_actions
 from pvae.optimisation import Curve

@@ -9,9 +9,9 @@ from gymnasium import spaces
 
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.judge import judge
-from dataset.tasks.scenario import FPS, HORIZON_FRAMES, Scenario
+from dataset.tasks.listed.scenario import FPS, HORIZON_FRAMES, Scenario
+from dataset.tasks.listed.splits import fold_labels
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import fold_labels
 from simulator.rendering.studio import RendererName, Studio
 from simulator.tabletop.filming import scene_parts
 from simulator.tabletop.kinematics import LIMITS_RAD

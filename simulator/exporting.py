@@ -8,7 +8,7 @@ from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import write_atomically
-from dataset.tasks.scenario import FPS
+from dataset.tasks.listed.scenario import FPS
 from simulator.rendering.scene import Shot
 from simulator.rendering.studio import Renderer, Studio
 from simulator.tabletop.demonstration import demonstrate

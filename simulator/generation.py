@@ -10,10 +10,10 @@ from dataset.plumbing.records import differences
 from dataset.storage.manifest import Settings
 from dataset.storage.shards import plan_shards
 from dataset.storage.writer import already_written, writing
-from dataset.tasks.language import Language
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.scenario import Scenario
+from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import plan_episodes
 from simulator.jobs.naming import command_for, corpus_name
 from simulator.jobs.recorder import Order, bytes_a_frame, record_shard, toolchain
 from simulator.jobs.workers import completed, default_workers, local_pool

@@ -14,9 +14,9 @@ from dataset.display.pictures import contact_sheet, key_frames, png_bytes
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import write_atomically
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.scenario import Scenario
+from dataset.tasks.listed.splits import Label, plan_episodes
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import Label, plan_episodes
 from simulator.jobs.naming import scenario_name
 from simulator.rendering.studio import RendererName
 from simulator.scoring import open_world

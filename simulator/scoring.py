@@ -13,10 +13,10 @@ import numpy as np
 from dataset.plumbing.console import progress
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.judge import Verdict, judge
-from dataset.tasks.patterns import Pattern
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.patterns import Pattern
+from dataset.tasks.listed.scenario import Scenario
+from dataset.tasks.listed.splits import Label, fold_labels
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import Label, fold_labels
 from simulator.rendering.studio import RendererName, Studio
 from simulator.tabletop.filming import scene_parts
 from simulator.tabletop.world import Policy, Recording, World, rollout

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field, PositiveInt, model_validator
 
-from dataset.tasks.scenario import FPS, MAX_IMAGE_SIDE, Scenario
+from dataset.tasks.listed.scenario import FPS, MAX_IMAGE_SIDE, Scenario
 
 EYE = "observation.images.eye"
 FEATURES = "observation.features"

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, NonNegativeInt, StringConstraints
 
-from dataset.tasks.scenario import Scenario, Text
-from dataset.tasks.splits import MAX_EPISODES
+from dataset.tasks.listed.scenario import Scenario, Text
+from dataset.tasks.listed.splits import MAX_EPISODES
 
 FORMAT_VERSION = 1
 MAX_EPISODE_FRAMES = 10_000

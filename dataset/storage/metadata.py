@@ -14,7 +14,7 @@ from dataset.storage.columns import Columns
 from dataset.storage.manifest import EPISODES, INFO, SHARD, STATS, TASKS
 from dataset.storage.shards import MAX_FILES_A_CHUNK, STATISTICS_KEY, Placed, Shard, list_tasks
 from dataset.storage.statistics import Statistics, combine
-from dataset.tasks.scenario import FPS
+from dataset.tasks.listed.scenario import FPS
 
 
 def splits_of(shards: Sequence[Shard]) -> dict[str, dict[Literal["train", "test"], list[int]]]:

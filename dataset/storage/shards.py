@@ -16,7 +16,7 @@ from dataset.storage.columns import Column, Columns, arrow_schema, index_columns
 from dataset.storage.images import decode_frame
 from dataset.storage.manifest import SHARD
 from dataset.storage.statistics import measure
-from dataset.tasks.splits import Label
+from dataset.tasks.listed.splits import Label
 
 STATISTICS_KEY = "nico.statistics"
 MAX_FILES_A_CHUNK = 1000  # three digits keep the names in order

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dataset.tasks.patterns import Pattern
-from dataset.tasks.scenario import FPS
+from dataset.tasks.listed.patterns import Pattern
+from dataset.tasks.listed.scenario import FPS
 
 MOVED_M = 0.03
 UNDISTURBED_M = 0.005

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import ImageColor
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.scenario import Object, Scenario
+from dataset.tasks.listed.scenario import Object, Scenario
 
 MIN_COLOUR_DISTANCE = 3  # CIEDE2000, in which flat patches side by side begin to differ at about 1
 MIN_SIZE_RATIO = 1.05

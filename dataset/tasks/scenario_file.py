@@ -9,9 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.language import Language
-from dataset.tasks.looks import check_looks
-from dataset.tasks.scenario import (
+from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.scenario import (
     MAX_MESH_FACES,
     Cameras,
     Object,
@@ -20,6 +19,7 @@ from dataset.tasks.scenario import (
     Variation,
     choices,
 )
+from dataset.tasks.looks import check_looks
 
 BUILT_IN = Path(__file__).parents[1] / "scenarios"
 MESH_SUFFIXES = (".obj", ".stl", ".gltf", ".glb")

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from dataset.storage.manifest import MANIFEST, Settings
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.scenario import Scenario
 from dataset.tasks.scenario_file import BUILT_IN, built_in_names, load_scenario
 
 

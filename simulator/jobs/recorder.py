@@ -19,8 +19,8 @@ from dataset.storage.columns import (
 from dataset.storage.images import encode_frames
 from dataset.storage.manifest import Toolchain
 from dataset.storage.shards import Frames, Shard, encode_shard
-from dataset.tasks.scenario import Scenario
-from dataset.tasks.splits import Label
+from dataset.tasks.listed.scenario import Scenario
+from dataset.tasks.listed.splits import Label
 from nico_assets.robot import ARM_JOINTS
 from simulator.jobs.spool import ReleasingSink, Spool
 from simulator.rendering.studio import Renderer

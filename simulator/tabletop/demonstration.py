@@ -8,9 +8,9 @@ import numpy as np
 
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.judge import judge
-from dataset.tasks.patterns import Pattern
-from dataset.tasks.scenario import MAX_STEP_RAD
-from dataset.tasks.splits import Label
+from dataset.tasks.listed.patterns import Pattern
+from dataset.tasks.listed.scenario import MAX_STEP_RAD
+from dataset.tasks.listed.splits import Label
 from simulator.tabletop.expert import Postures, plan_motion
 from simulator.tabletop.kinematics import UnreachableError
 from simulator.tabletop.world import Recording, World, rollout

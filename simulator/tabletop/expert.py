@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dataset.tasks.judge import slide_direction
-from dataset.tasks.patterns import Pattern
-from dataset.tasks.scenario import EPISODE_FRAMES, FPS
+from dataset.tasks.listed.patterns import Pattern
+from dataset.tasks.listed.scenario import EPISODE_FRAMES, FPS
 from simulator.tabletop.kinematics import fingertip, solve, track
 from simulator.tabletop.start import HOME_RAD, PLACES_M, TABLE_HEIGHT_M, Shape, Start
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import ImageColor
 
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.scenario import Scenario
 from nico_assets.robot import ARM_JOINTS, EYE_FIELD_OF_VIEW_RAD, SEATED_RAD, load_robot, pose_from
 from simulator.rendering.scene import Camera, Part, Shot, box_part, look_at, robot_parts
 from simulator.tabletop.start import TABLE_HEIGHT_M, TABLE_M, TABLE_SRGB, Start, make_shape

@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from dataset.tasks.scenario import FPS, MAX_STEP_RAD, Scenario
+from dataset.tasks.listed.scenario import FPS, MAX_STEP_RAD, Scenario
 from nico_assets.robot import ARM_JOINTS, SEATED_RAD, posed_urdf
 from simulator.tabletop.kinematics import LIMITS_RAD
 from simulator.tabletop.start import TABLE_HEIGHT_M, TABLE_M, Shape, Start, make_shape

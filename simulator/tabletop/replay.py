@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from dataset.tasks.scenario import FPS
+from dataset.tasks.listed.scenario import FPS
 from simulator.tabletop.filming import shot_of
 from simulator.tabletop.world import Recording, World
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dataset.tasks.scenario import Object, Scenario
+from dataset.tasks.listed.scenario import Object, Scenario
 from simulator.rendering.scene import Colour, Light
 
 TABLE_M = np.array([[0.18, -0.5, 0.45], [0.85, 0.5, 0.48]])  # low and high corners

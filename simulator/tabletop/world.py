@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.scenario import HORIZON_FRAMES, Scenario
+from dataset.tasks.listed.scenario import HORIZON_FRAMES, Scenario
 from simulator.rendering.scene import Footage, Shot
 from simulator.tabletop.filming import body_poses, camera_for, shot_of, with_noise
 from simulator.tabletop.physics import Physics

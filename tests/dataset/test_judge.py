@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset.tasks.judge import judge
-from dataset.tasks.patterns import Pattern
+from dataset.tasks.listed.patterns import Pattern
 
 
 def motion(place, move_m, speed_m_s, wait=5, frames=200):

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.language import Language, Meaning
 from dataset.tasks.lexicon import Lexicon, normalise
+from dataset.tasks.listed.language import Language, Meaning
 from dataset.tasks.scenario_file import load_scenario
 
 PAPER = Language(load_scenario("colours-6"))

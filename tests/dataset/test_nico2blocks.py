@@ -7,9 +7,9 @@ import yaml
 
 from dataset.nico2blocks import import_corpus, write_layout
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.language import Language
+from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import plan_episodes
 
 VISION = "target/vision_test/day/target000002.txt"
 

@@ -6,7 +6,7 @@ import pytest
 import trimesh
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.scenario import Scenario
 from dataset.tasks.scenario_file import built_in_names, load_scenario
 
 PAPER = load_scenario("colours-6")

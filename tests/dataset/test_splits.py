@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from dataset.plumbing.errors import NicoError
 from dataset.storage.shards import plan_shards
-from dataset.tasks.patterns import assign_folds, list_patterns
+from dataset.tasks.listed.patterns import assign_folds, list_patterns
+from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import plan_episodes
 
 PAPER = load_scenario("colours-6")
 

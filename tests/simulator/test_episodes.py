@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from dataset.plumbing.errors import NicoError
+from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import plan_episodes
 from simulator.tabletop import demonstration
 from simulator.tabletop.demonstration import check_feasible, demonstrate
 from simulator.tabletop.expert import solve_postures

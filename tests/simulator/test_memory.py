@@ -14,7 +14,7 @@ ENCODE = """
 import numpy as np
 from dataset.storage.columns import Column, motion_columns
 from dataset.storage.shards import Placed, Shard, encode_shard
-from dataset.tasks.splits import Label
+from dataset.tasks.listed.splits import Label
 from simulator.jobs.spool import ReleasingSink, Spool
 
 def peak_mb():

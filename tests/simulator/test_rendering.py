@@ -10,8 +10,8 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from dataset.plumbing.errors import NicoError
+from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
-from dataset.tasks.splits import plan_episodes
 from simulator.rendering.studio import Studio
 from simulator.tabletop.demonstration import demonstrate
 from simulator.tabletop.expert import solve_postures

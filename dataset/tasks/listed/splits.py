@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.language import Language
 from dataset.tasks.lexicon import normalise
-from dataset.tasks.patterns import Pattern, assign_folds, list_patterns
-from dataset.tasks.scenario import EPISODE_FRAMES, Scenario, choices
+from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.patterns import Pattern, assign_folds, list_patterns
+from dataset.tasks.listed.scenario import EPISODE_FRAMES, Scenario, choices
 
 ALWAYS_TRAINED = -1
 MAX_EPISODES = 500_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.lexicon import Lexicon, normalise
-from dataset.tasks.scenario import SLOTS, Scenario, choices
+from dataset.tasks.listed.scenario import SLOTS, Scenario, choices
 
 FILLERS = ("the", "a", "an", "please", "object", "one")
 SHAPE_NOUNS = {"cube": "cube", "block": "cube", "cylinder": "cylinder", "prism": "prism"}

@@ -8,8 +8,8 @@ from math import perm
 from typing import NamedTuple
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.language import Meaning
-from dataset.tasks.scenario import Scenario
+from dataset.tasks.listed.language import Meaning
+from dataset.tasks.listed.scenario import Scenario
 
 FOLDS = 4
 MAX_PATTERNS = 100_000

@@ -1,0 +1,1 @@
+"""Scenarios whose patterns are listed in full, as the paper's are."""

@@ -1,0 +1,1 @@
+"""Scenarios whose tasks are sampled: the open table."""

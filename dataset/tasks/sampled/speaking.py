@@ -1,0 +1,111 @@
+"""Putting an open table's tasks into sentences."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TypeVar
+
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.layout import Body
+from dataset.tasks.lexicon import normalise
+from dataset.tasks.sampled.parsing import senses
+from dataset.tasks.sampled.references import Kinds, Reference, View, references_to
+from dataset.tasks.sampled.scenario import ANY, Forms, OpenScenario
+from dataset.tasks.sections import choices
+from dataset.tasks.task import Step
+
+Item = TypeVar("Item")
+# How often each kind of reference is drawn, among those that an object allows.
+WEIGHTS = {"both": 3, "plain": 3, "position": 2, "size": 2, "relation": 1.5}
+Options = dict[str, list[Reference]]  # by kind
+
+
+class Speaker:
+    def __init__(self, scenario: OpenScenario) -> None:
+        self._scenario, self._grammar = scenario, scenario.grammar
+        self.colours = _by_sense({key: paint.words for key, paint in scenario.colours.items()})
+        self._nouns = _by_sense({key: shape.words for key, shape in scenario.shapes.items()})
+        self._nouns[None] = self._grammar.things
+        self._check_agreement()
+
+    def options(self, view: View, number: int) -> Options:
+        """Every reference that singles an object out."""
+        heads, found = [self._heads(thing.body) for thing in view.layout], defaultdict(list)
+        for kind, reference in references_to(view, number, heads, self._scenario.references):
+            found[kind].append(reference)
+        return found
+
+    def step(
+        self, step: Step, options: Sequence[Options], chance: random.Random, reserved: bool = False
+    ) -> str:
+        """A clause for a step, given the options for each role. Only `fast` may go unsaid."""
+        skill, parts = self._scenario.skills[step.skill], {}
+        for role, own in zip(skill.roles, options, strict=True):
+            (kind,) = chance.choices(list(own), [WEIGHTS[kind] for kind in own])
+            parts[str(role)] = self._phrase(chance.choice(own[kind]), chance)
+        if step.variant:
+            parts["variant"] = chance.choice(skill.variants[step.variant])
+        phrasings = skill.reserved if reserved and skill.reserved else skill.phrasings
+        clause = chance.choice(phrasings).format(**parts)
+        if step.speed == "slow" or (step.speed == "fast" and chance.random() < 0.3):
+            return chance.choice(getattr(self._grammar, step.speed)).format(step=clause)
+        return clause
+
+    def sentence(self, clauses: Sequence[str], chance: random.Random) -> str:
+        task = clauses[-1]
+        for clause in clauses[-2::-1]:
+            task = chance.choice(self._grammar.then).format(first=clause, rest=task)
+        return _favouring_the_first(self._grammar.sentences, chance).format(task=task)
+
+    def _heads(self, body: Body) -> list[Reference]:
+        """The references by colour and shape alone that are true of a body."""
+        kinds = self._scenario.references
+        colours = [c for c in self.colours if c and body.colour in c and "colour" in kinds]
+        shapes = [s for s in self._nouns if s and body.shape in s and "shape" in kinds]
+        return [Reference(c, s) for c in (None, *colours) for s in (None, *shapes)]
+
+    def _phrase(self, reference: Reference, chance: random.Random) -> str:
+        nouns = self._nouns[reference.shapes]
+        gender, thing = _favouring_the_first([(g, w) for g in nouns for w in nouns[g]], chance)
+
+        def agreeing(forms: Forms) -> Sequence[str]:
+            return forms.get(gender) or forms[ANY]
+
+        if reference.colours:
+            colour = _favouring_the_first(agreeing(self.colours[reference.colours]), chance)
+            template = chance.choice(agreeing(self._grammar.coloured))
+            thing = template.format(colour=colour, noun=thing)
+        template = chance.choice(agreeing(getattr(self._grammar, reference.qualifier or "plain")))
+        anchor = self._phrase(reference.anchor, chance) if reference.anchor else None
+        return template.format(thing=thing, anchor=anchor)
+
+    def _check_agreement(self) -> None:
+        genders = {gender for forms in self._nouns.values() for gender in forms}
+        named = {f"colours.{choices(sorted(c or ()))}.words": f for c, f in self.colours.items()}
+        for key, forms in self._grammar:
+            if key != "things" and isinstance(forms, dict):
+                named[f"grammar.{key}"] = forms
+        for key, forms in named.items():
+            if ANY not in forms and (missing := sorted(genders - forms.keys())):
+                raise NicoError(
+                    f"{key}: nouns have the class {choices(missing)}, and this lacks it"
+                )
+
+
+def _by_sense(words_by_key: dict[str, Forms]) -> dict[Kinds, Forms]:
+    """Words grouped by the colours or shapes that they stand for."""
+    meant = senses(words_by_key)
+    grouped: dict[Kinds, Forms] = {}
+    for key, forms in words_by_key.items():
+        for gender, words in forms.items():
+            for word in words:
+                if not normalise(word):
+                    raise NicoError(f"{key}: the word {word!r} has no letters")
+                own = grouped.setdefault(meant[normalise(word)], {})
+                own[gender] = tuple(dict.fromkeys([*own.get(gender, ()), word]))
+    return grouped
+
+
+def _favouring_the_first(items: Sequence[Item], chance: random.Random) -> Item:
+    """The usual word half of the time, and else one of the others."""
+    return items[0] if chance.random() < 0.5 else chance.choice(items[1:] or items)

@@ -54,19 +54,33 @@ def triangle_corners(mesh: Any, body: int, first_material: int) -> np.ndarray:
     return np.column_stack([positions, np.full(len(vertices), body), normals, materials])
 
 
-def make_batch(corners: np.ndarray) -> Any:
-    """Something to draw, from `triangle_corners`."""
-    vertices, triangles = np.unique(corners.astype(np.float32), axis=0, return_inverse=True)
-    attributes = {
-        "position": vertices[:, :4],
-        "normal": vertices[:, 4:7],
-        "material": vertices[:, 7:],
-    }
-    layout = gpu.types.GPUVertFormat()
-    for name, values in attributes.items():
-        layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
-    buffer = gpu.types.GPUVertBuf(layout, len(vertices))
-    for name, values in attributes.items():
-        buffer.attr_fill(name, np.ascontiguousarray(values))
-    indices = gpu.types.GPUIndexBuf(type="TRIS", seq=triangles.reshape(-1, 3).astype(np.int32))
-    return gpu.types.GPUBatch(type="TRIS", buf=buffer, elem=indices)
+class Geometry:
+    """`triangle_corners` in one vertex buffer, from which any set of bodies can be drawn."""
+
+    def __init__(self, corners: np.ndarray) -> None:
+        # Sorted by body first, since a driver may shade every vertex between two that it needs.
+        order = [3, 0, 1, 2, 4, 5, 6, 7]
+        unique, indices = np.unique(
+            corners[:, order].astype(np.float32), axis=0, return_inverse=True
+        )
+        vertices = unique[:, np.argsort(order)]
+        self._triangles, self._bodies = indices.reshape(-1, 3).astype(np.int32), corners[::3, 3]
+        attributes = {
+            "position": vertices[:, :4],
+            "normal": vertices[:, 4:7],
+            "material": vertices[:, 7:],
+        }
+        layout = gpu.types.GPUVertFormat()
+        for name, values in attributes.items():
+            layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
+        self._buffer = gpu.types.GPUVertBuf(layout, len(vertices))
+        for name, values in attributes.items():
+            self._buffer.attr_fill(name, np.ascontiguousarray(values))
+
+    def batch(self, bodies: tuple[int, ...]) -> Any:
+        """Something to draw, or None for no bodies."""
+        if not bodies:
+            return None
+        chosen = self._triangles[np.isin(self._bodies, bodies)]
+        indices = gpu.types.GPUIndexBuf(type="TRIS", seq=chosen)
+        return gpu.types.GPUBatch(type="TRIS", buf=self._buffer, elem=indices)

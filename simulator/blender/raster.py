@@ -6,14 +6,14 @@ persist between frames, and only the rectangle that can have changed is drawn ag
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import bpy
 import gpu
 import numpy as np
 
-from simulator.blender.buffers import Target, make_batch, triangle_corners
+from simulator.blender.buffers import Geometry, Target, triangle_corners
 from simulator.blender.programs import compile_program
 from simulator.blender.stage import Stage, linear_rgba
 from simulator.blender.visibility import box_corners, plan_drawing
@@ -54,12 +54,11 @@ class Rasteriser:
         self._boxes = np.stack(
             [box_corners(np.stack([c[:, :3].min(0), c[:, :3].max(0)])) for c in corners]
         )
-        self._corners = np.concatenate(corners)
         sizes = {"BODIES": len(self._names), "MATERIALS": len(self._materials)}
         self._program = cache(lambda name: compile_program(name, SHADOW_SIZE=SHADOW_SIZE, **sizes))
-        self._batch = cache(self._make_batch)
+        self._batch = lru_cache(64)(Geometry(np.concatenate(corners)).batch)
         self._target = cache(Target)
-        self._screen = make_batch(np.pad([[-1, -1], [-1, 3], [3, -1]], ((0, 0), (0, 6))))
+        self._screen = Geometry(np.pad([[-1, -1], [-1, 3], [3, -1]], ((0, 0), (0, 6)))).batch((0,))
         self._sun_depth = gpu.types.GPUTexture((SHADOW_SIZE,) * 2, format="DEPTH_COMPONENT32F")
         self._sun_view = gpu.types.GPUFrameBuffer(depth_slot=self._sun_depth)
 
@@ -136,9 +135,6 @@ class Rasteriser:
         gpu.state.depth_test_set("ALWAYS")
         self._screen.draw(program)
         gpu.state.depth_test_set("LESS")
-
-    def _make_batch(self, bodies: tuple[int, ...]) -> Any:
-        return make_batch(self._corners[np.isin(self._corners[:, 3], bodies)]) if bodies else None
 
     def _shot_block(
         self, shot: Shot, clip_from_world: np.ndarray, world_from_sun: np.ndarray

@@ -8,7 +8,7 @@ void main()
 {
   mat4 world_from_body = frame.world_from_body[int(position.w)];
   vec3 point = (world_from_body * vec4(position.xyz, 1.0)).xyz;
-  vec3 facing = mat3(world_from_body) * normal;
+  vec3 facing = normalize(mat3(world_from_body) * normal); /* a pose may scale its body */
   vec3 albedo = shot.albedo[int(material)].rgb;
   float sun = shot.sun.w * max(dot(facing, shot.sun.xyz), 0.0);
   vec3 sky = mix(shot.ground.rgb, vec3(0.97 * shot.sky.x), 0.5 + 0.5 * facing.z);

@@ -12,7 +12,7 @@ import dataset.commands
 import grounding.commands
 import pvae.commands
 import simulator.commands
-from dataset.plumbing.console import CorpusArgument, JsonOption, report
+from dataset.plumbing.console import CorpusArgument, JsonOption, SkillsOption, report
 from dataset.plumbing.errors import NicoError
 
 app = typer.Typer(
@@ -31,6 +31,7 @@ def view(
     source: Annotated[str, typer.Argument(help="A corpus's folder or URL, or a run's folder.")],
     out: Annotated[Path | None, typer.Option(help="[default: views/NAME]")] = None,
     corpus: pvae.commands.CorpusOption = None,
+    skills: SkillsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a static page of a corpus or a run."""
@@ -38,7 +39,7 @@ def view(
         from pvae.run import Run
         from pvae.viewer import view_run
 
-        page = view_run(Run.load(source), out, corpus)
+        page = view_run(Run.load(source), out, corpus, skills or ())
     else:
         from dataset.corpus import Corpus
         from dataset.viewer import view_corpus

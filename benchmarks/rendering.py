@@ -12,25 +12,24 @@ from typing import Any
 
 import numpy as np
 
-from dataset.tasks.listed.splits import plan_episodes
+from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.scenario_file import load_scenario
 from simulator.jobs.workers import default_workers
 from simulator.rendering.scene import Shot
 from simulator.rendering.studio import Renderer, Studio
-from simulator.tabletop.demonstration import demonstrate
-from simulator.tabletop.expert import solve_postures
-from simulator.tabletop.filming import scene_parts, shot_of
+from simulator.tabletop.demonstration import demonstrate, episode_rng
+from simulator.tabletop.filming import Filming
 from simulator.tabletop.world import World
 
-SCENARIO = load_scenario("colours-6")
-PARTS = scene_parts(SCENARIO)
+CURRICULUM = curriculum_of(load_scenario("colours-6"))
+PARTS = Filming(CURRICULUM).parts()
 
 
 def episodes() -> list[Shot]:
     """Each of the twelve actions."""
-    world, postures = World(SCENARIO), solve_postures(2)
-    recordings = [demonstrate(world, postures, x, 0)[0] for x in plan_episodes(SCENARIO, 1)[::13]]
-    return [shot_of(SCENARIO, recording.start, recording.body_poses()) for recording in recordings]
+    world, plans = World(CURRICULUM), CURRICULUM.plans(1)[::13]
+    recordings = [demonstrate(world, plan, episode_rng(plan, 0)).recording for plan in plans]
+    return [world.filming.shot(own.start, own.joints_rad, own.object_poses) for own in recordings]
 
 
 def raster_s(shots: Sequence[Shot]) -> float:

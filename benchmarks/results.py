@@ -14,14 +14,12 @@ import torch
 from benchmarks.measuring import header, nico, row, workspace
 from dataset.corpus import Corpus
 from pvae.execution import executed
-from pvae.measures import Marker, accuracy
+from pvae.marking import accuracy, marker_for
 from pvae.paired import Actions
 from pvae.run import Run
 from simulator.jobs.workers import default_workers
-from simulator.scoring import open_world
-from simulator.tabletop.demonstration import demonstrate
-from simulator.tabletop.expert import solve_postures
-from simulator.tabletop.filming import body_poses, shot_of, with_noise
+from simulator.tabletop.filming import with_noise
+from simulator.tabletop.world import open_world
 
 SCENARIOS = (
     str(Path(__file__).with_name("three-colours.toml")),
@@ -93,23 +91,20 @@ def _on_frames(run: Run, renderer: Any) -> tuple[float, float]:
     """Only the frames that the model reads are rendered, which is a fifth of them."""
     corpus: Corpus = run.open_corpus()
     episodes = [episode for episode in corpus.split(0)[1] if episode.repeat == 0]
-    recorded, scenario, stride = run.actions(episodes), corpus.scenario, run.record.recipe.stride
-    assert scenario
-    features, postures = torch.empty_like(recorded.features), solve_postures(scenario.on_table)
-    with open_world(scenario, renderer) as world:
-        assert world.render
+    recorded, stride = run.actions(episodes), run.record.recipe.stride
+    if not (curriculum := corpus.curriculum):
+        raise ValueError(f"{corpus.location} was imported, so it can't be rendered again")
+    features, noise = torch.empty_like(recorded.features), curriculum.scenario.variation.pixel_noise
+    with open_world(curriculum, renderer) as world:
         for own, e in zip(features, episodes, strict=True):
-            again = demonstrate(world, postures, e.label, 0)[0]
-            poses = body_poses(
-                again.start, again.joints_rad[::stride], again.object_poses[::stride]
-            )
-            rgb = world.render(shot_of(scenario, again.start, poses)).rgb
-            rgb = with_noise(rgb, scenario.variation.pixel_noise, np.random.default_rng(e.index))
+            joints_rad, poses = e.true_angles_rad[::stride], e.object_poses[::stride]
+            rgb = world.render(world.filming.shot(e.start, joints_rad, poses)).rgb
+            rgb = with_noise(rgb, noise, np.random.default_rng(e.index))
             seen = torch.cat([run.see(frame) for frame in rgb])
             own[: len(seen)], own[len(seen) :] = seen, seen[-1]
     actions = Actions(recorded.joints, features, recorded.commands, recorded.lengths)
     carried_out = executed(run, episodes, renderer=renderer)["success"]
-    return accuracy(Marker(run, episodes).describe(actions)), carried_out
+    return accuracy(marker_for(run, episodes).describe(actions)), carried_out
 
 
 if __name__ == "__main__":

@@ -6,7 +6,14 @@ from typing import Annotated
 
 import typer
 
-from dataset.plumbing.console import CorpusArgument, JsonOption, LicenceOption, aligned, report
+from dataset.plumbing.console import (
+    CorpusArgument,
+    JsonOption,
+    LicenceOption,
+    SkillsOption,
+    aligned,
+    report,
+)
 
 app = typer.Typer()
 
@@ -22,11 +29,13 @@ def info(corpus: CorpusArgument, as_json: JsonOption = False) -> None:
 
 
 @app.command()
-def verify(corpus: CorpusArgument, as_json: JsonOption = False) -> None:
+def verify(
+    corpus: CorpusArgument, skills: SkillsOption = None, as_json: JsonOption = False
+) -> None:
     """Check a corpus's files, labels and split. Exits with 1 if it has faults."""
     from dataset import verification
 
-    audit = verification.verify(corpus)
+    audit = verification.verify(corpus, skills or ())
     lines = [f"{fault.check}: {fault.file}: {fault.message}" for fault in audit.faults]
     lines += [f"{check}: skipped, since {why}" for check, why in audit.skipped.items()]
     passed = ", ".join(audit.passed) or "nothing"

@@ -1,9 +1,8 @@
 """Reading a corpus, an episode at a time. Neither Blender nor PyTorch is needed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
+from dataset.episode import Episode as Episode
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import UNFINISHED
 from dataset.plumbing.records import parse
-from dataset.storage.columns import ACTION, EYE, OBJECT_POSES, STATE, Column
+from dataset.storage.columns import ACTION, STATE, Column
 from dataset.storage.files import MAX_METADATA_BYTES, DamagedFileError, Files
 from dataset.storage.images import decode_frame
+from dataset.storage.labels import Span, read_spans
 from dataset.storage.manifest import (
     EPISODES,
     FORMAT_VERSION,
@@ -28,10 +29,13 @@ from dataset.storage.manifest import (
     Manifest,
 )
 from dataset.storage.reading import ShardReader, statistics_names
+from dataset.tasks.curricula import curriculum_of
+from dataset.tasks.curriculum import Curriculum
 from dataset.tasks.lexicon import Lexicon
 from dataset.tasks.listed.patterns import Pattern
-from dataset.tasks.listed.scenario import choices
-from dataset.tasks.listed.splits import Label
+from dataset.tasks.listed.scenario import ListedScenario
+from dataset.tasks.sampled.scenario import OpenScenario
+from dataset.tasks.sections import choices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,69 +43,13 @@ if TYPE_CHECKING:
 MAX_METADATA_VALUES = 100_000_000
 LABELS = ("episode_index", "length", "descriptions", "tasks", "fold", "pattern", "repeat")
 PLACES = ("data/chunk_index", "data/file_index", "dataset_from_index", "dataset_to_index")
+DETAILS = ("start", "cameras", "reserved_descriptions", "draws", "first_draw")
 
 
 class Info(BaseModel):
     total_episodes: int
     total_frames: int
     features: dict[str, Column] = Field(max_length=100)
-
-
-@dataclass(frozen=True)
-class Episode:
-    """An episode's labels. Its frames are read when they are asked for."""
-
-    corpus: "Corpus" = field(repr=False)
-    index: int
-    length: int
-    descriptions: list[str]
-    task: str
-    fold: int
-    pattern: int
-    repeat: int
-    action: Pattern | None  # objects, target, verb and speed; None in an imported corpus
-    chunk: int
-    path: str
-    row_group: int
-    first_frame: int
-
-    @property
-    def label(self) -> Label:
-        """What the episode was planned as."""
-        return Label(
-            self.length,
-            self.descriptions,
-            self.task,
-            self.fold,
-            self.pattern,
-            self.repeat,
-            self.action,
-        )
-
-    @property
-    def joints(self) -> np.ndarray:
-        """(T, 5), in radians unless the corpus was imported."""
-        return self.read(STATE)
-
-    @property
-    def commands(self) -> np.ndarray:
-        """(T, 5): the angles commanded next."""
-        return self.read(ACTION)
-
-    @property
-    def images(self) -> np.ndarray:
-        """(T, H, W, 3) uint8, from the eye."""
-        return self.read(EYE)
-
-    @property
-    def object_poses(self) -> np.ndarray:
-        """(T, K, 7): x, y, z, qw, qx, qy, qz."""
-        return self.read(OBJECT_POSES).reshape(self.length, -1, 7)
-
-    def read(self, column: str, frames: Any = slice(None)) -> np.ndarray:
-        """Any column, for all frames or for a slice or list of them. Images come decoded."""
-        ((_, cells),) = self.corpus.stream([self], [column])
-        return self.corpus.decode(self, column, cells[column][frames])
 
 
 class Corpus(Sequence[Episode]):
@@ -133,7 +81,19 @@ class Corpus(Sequence[Episode]):
     def table(self) -> "pd.DataFrame":
         """The labels, with a row for each episode."""
         labels = [name for name in self._labels.column_names if not name.startswith("stats/")]
-        return self._labels.select(labels).to_pandas()
+        details = self._details.to_pandas()
+        return self._labels.select(labels).to_pandas().assign(**details)
+
+    @cached_property
+    def curriculum(self) -> Curriculum | None:
+        """Its scenario's objects, sentences and built-in skills. No user's code is run."""
+        return curriculum_of(self.scenario) if self.scenario else None
+
+    def detail(self, episode: Episode, name: str) -> Any:
+        """A cell of the episodes table that is read only on demand; None if the corpus lacks it."""
+        if name not in self._details.column_names:
+            return None
+        return self._details[name][episode.index].as_py()
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -203,7 +163,11 @@ class Corpus(Sequence[Episode]):
     @cached_property
     def _labels(self) -> pa.Table:
         statistics = statistics_names(self.columns) if self.files.remote else []
-        return self.read_table(EPISODES, [*LABELS, *PLACES, *Pattern._fields, *statistics])
+        return self.read_table(EPISODES, [*LABELS, *PLACES, *Pattern._fields, "steps", *statistics])
+
+    @cached_property
+    def _details(self) -> pa.Table:
+        return self.read_table(EPISODES, DETAILS)
 
     @cached_property
     def _episodes(self) -> list[Episode]:
@@ -232,15 +196,45 @@ class Corpus(Sequence[Episode]):
                 raise ValueError(f"episode {number} is out of sequence or in an unlisted file")
             if not 2 <= length <= MAX_EPISODE_FRAMES or not descriptions:
                 raise ValueError(f"episode {number} has {length} frames or no description")
-            action = None
-            if self.scenario:
-                action = Pattern(tuple(row["objects"]), row["target"], row["verb"], row["speed"])
-                if not self.scenario.has(*action):
-                    raise ValueError(f"episode {number} has a label that the scenario lacks")
-            group = number - first_in.setdefault(path, number)
-            labels = descriptions, tasks[0], int(fold), pattern, repeat, action
-            yield Episode(self, index, length, *labels, chunk, path, group, frame)
+            combination, steps = self._task_of(row)
+            yield Episode(
+                corpus=self,
+                index=index,
+                length=length,
+                descriptions=descriptions,
+                task=tasks[0],
+                fold=int(fold),
+                pattern_number=pattern,
+                repeat=repeat,
+                combination=combination,
+                objects=tuple(row.get("objects", ())),
+                steps=steps,
+                chunk=chunk,
+                path=path,
+                row_group=number - first_in.setdefault(path, number),
+                first_frame=frame,
+            )
             frame += length
+
+    def _task_of(self, row: dict[str, Any]) -> tuple[Pattern | None, list[Span]]:
+        """An episode's pattern and steps, which must be among the scenario's."""
+        scenario, combination, steps = self.scenario, None, read_spans(row.get("steps", ()))
+        known = True
+        if isinstance(scenario, ListedScenario):
+            combination = Pattern(tuple(row["objects"]), row["target"], row["verb"], row["speed"])
+            known = scenario.has(*combination)
+            if known and "steps" not in row:  # version 1
+                steps = [
+                    Span(**vars(combination.step), first_frame=0, sentences=row["descriptions"])
+                ]
+            known = known and [span.step for span in steps] == [combination.step]
+        elif isinstance(scenario, OpenScenario):
+            known = all(scenario.has(step, len(row["objects"])) for step in steps)
+        firsts = [step.first_frame for step in steps]
+        in_order = firsts[:1] == [0] and all(a < b for a, b in pairwise([*firsts, row["length"]]))
+        if scenario and not (known and in_order):
+            raise ValueError(f"episode {row['episode_index']} has a label that the scenario lacks")
+        return combination, steps
 
     def _manifest_text(self) -> bytes:
         try:

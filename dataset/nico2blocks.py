@@ -20,12 +20,14 @@ from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import is_litter
 from dataset.plumbing.writing import temporary_files
 from dataset.storage.columns import ACTION, FEATURES, STATE, Column, motion_columns
+from dataset.storage.labels import Label
 from dataset.storage.manifest import MAX_EPISODE_FRAMES, Settings, Toolchain
 from dataset.storage.shards import Frames, encode_shard, plan_shards
 from dataset.storage.writer import already_written, writing
+from dataset.tasks.curriculum import Plan
 from dataset.tasks.lexicon import Lexicon
 from dataset.tasks.listed.scenario import EPISODE_FRAMES
-from dataset.tasks.listed.splits import ALWAYS_TRAINED, Label
+from dataset.tasks.task import ALWAYS_TRAINED
 
 KINDS = ("behavior", "vision", "language")
 SPLITS = {"train": ALWAYS_TRAINED, "test": 0}
@@ -40,24 +42,42 @@ def import_corpus(source: str | Path, out: str | Path, licence: str | None = Non
         raise NicoError("import reads a folder or an archive on disk, not a URL; download it.")
     with _unpacked(Path(source).expanduser()) as folder:
         vocabulary = _read_vocabulary(folder / "vocabulary.txt")
-        recorded = dict(_read_episodes(folder, vocabulary))
-    digest = hashlib.sha256(repr([vocabulary, *recorded]).encode())
-    for frames in recorded.values():
-        digest.update(frames[STATE].tobytes() + frames[FEATURES].tobytes())
-    settings, out = Settings(source_sha256=digest.hexdigest(), licence=licence), Path(out)
+        recorded = list(_read_episodes(folder, vocabulary))
+    settings, out = (
+        Settings(source_sha256=_source_sha256(vocabulary, recorded), licence=licence),
+        Path(out),
+    )
     if not already_written(out, settings):
-        first = next(iter(recorded.values()))
+        first = recorded[0][1]
         features = Column(dtype="float32", shape=first[FEATURES].shape[1:], unit="none")
         joints = [f"joint{number}" for number in range(first[STATE].shape[1])]
         columns = {FEATURES: features} | motion_columns(joints, "the source's own scale")
-        shards = plan_shards(list(recorded), episodes_a_shard=256)
+        labels = {label.plan: label for label, _ in recorded}
+        frames_of = {label.plan: frames for label, frames in recorded}
+        shards = plan_shards(list(labels), episodes_a_shard=256)
+        bytes_a_frame = 4 * sum(column.shape[0] for column in columns.values())
         with writing(out, settings, shards) as writer:
-            writer.begin(Toolchain(), bytes_a_frame=4 * sum(c.shape[0] for c in columns.values()))
+            writer.begin(Toolchain(), bytes_a_frame * max(label.length for label, _ in recorded))
             for shard in writer.missing:
-                own = (recorded[episode.label] for episode in shard.episodes)
-                writer.put(shard.path, encode_shard(columns, shard, own))
-            writer.finish(columns, vocabulary[1:], "nico import SOURCE --out CORPUS")
+                placed = writer.place(shard, [labels[plan] for plan in shard.plans])
+                own = (frames_of[plan] for plan in shard.plans)
+                writer.put(shard.path, encode_shard(columns, placed, own))
+            command = "nico import SOURCE --out CORPUS"
+            writer.finish(columns, vocabulary=vocabulary[1:], command=command)
     return Corpus(out)
+
+
+def _source_sha256(vocabulary: list[str], recorded: Sequence[tuple[Label, Frames]]) -> str:
+    """It is stored, and tells a finished import from another, so its text must never change."""
+    labels = (
+        f"Label(length={x.length}, descriptions={x.descriptions!r}, task={x.task!r}, "
+        f"fold={x.plan.fold}, pattern={x.plan.pattern_number}, repeat={x.plan.repeat}, action=None)"
+        for x, _ in recorded
+    )
+    digest = hashlib.sha256(f"[{vocabulary!r}, {', '.join(labels)}]".encode())
+    for _, frames in recorded:
+        digest.update(frames[STATE].tobytes() + frames[FEATURES].tobytes())
+    return digest.hexdigest()
 
 
 def write_layout(
@@ -87,9 +107,9 @@ def file_places(episodes: Sequence[Episode], fold: int) -> dict[int, tuple[int, 
     The authors' `pad_with_zeros` zeroes frames 50 onward in the second half of every 108 training
     or 36 test episodes. So a folder holds the repeats that fill such a block, slow episodes first.
     """
-    repeats, left_over = divmod(sum(A_DAY.values()), len({e.pattern for e in episodes}))
+    repeats, left_over = divmod(sum(A_DAY.values()), len({e.pattern_number for e in episodes}))
     days = {e.index: e.repeat // (1 if left_over else repeats) for e in episodes}
-    ordered = sorted(episodes, key=lambda e: (days[e.index], -e.length, e.repeat, e.pattern))
+    ordered = sorted(episodes, key=lambda e: (days[e.index], -e.length, e.repeat, e.pattern_number))
     if not _suits_padding(ordered, fold):
         note(
             "The authors' pad_with_zeros assumes up to six folders of 108 training and 36 test "
@@ -180,7 +200,8 @@ def _read_episodes(folder: Path, vocabulary: Sequence[str]) -> Iterator[tuple[La
             task = sentences[np.random.default_rng([pattern, repeat]).integers(len(sentences))]
             following = np.concatenate([joints[1:], joints[-1:]])
             frames = {STATE: joints, ACTION: following, FEATURES: features}
-            yield Label(len(joints), sentences, task, fold, pattern, repeat), frames
+            plan = Plan(fold, pattern, repeat, descriptions=sentences)
+            yield Label(plan=plan, length=len(joints), descriptions=sentences, task=task), frames
 
 
 def _read_table(path: Path) -> np.ndarray:

@@ -11,13 +11,15 @@ import numpy as np
 from dataset.corpus import Corpus, Episode
 from dataset.plumbing.console import progress
 from dataset.plumbing.folders import is_litter
-from dataset.storage.columns import ACTION, OBJECT_POSES, STATE, index_columns
+from dataset.skills.library import SkillFile, SkillFiles, read_skill_files
+from dataset.storage.columns import ACTION, OBJECT_POSES, STATE, STEP_INDEX, index_columns
 from dataset.storage.files import DamagedFileError
-from dataset.storage.leakage import Trajectories
+from dataset.storage.label_checks import LabelChecker
+from dataset.storage.labels import step_indices
+from dataset.storage.leakage import Trajectories, broken_splits
 from dataset.storage.manifest import EPISODES, INFO, MANIFEST, TASKS
-from dataset.tasks.judge import judge
-from dataset.tasks.listed.language import Language
-from dataset.tasks.listed.scenario import MAX_STEP_RAD
+from dataset.tasks.curricula import curriculum_of
+from dataset.tasks.motion import MAX_STEP_RAD
 
 CHECKS = ("hashes", "schema", "indices", "frames", "smoothness", "labels", "leakage")
 MAX_STEP_OF_RANGE = 0.25  # for joints that have no unit
@@ -35,17 +37,22 @@ class Audit:
     faults: list[Fault]
     skipped: dict[str, str]  # each check that could not be made in full, and why
     passed: list[str] = field(default_factory=list)  # each that was, and found nothing
+    # By skill, the episode and number of each step that needs its user's code to be judged.
+    unjudged: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:
         return not self.faults
 
 
-def verify(location: str | Path) -> Audit:
-    """Run every check that the corpus's columns allow. Shards are read one at a time."""
+def verify(location: str | Path, skills: SkillFiles = ()) -> Audit:
+    """Run every check that the corpus's columns allow. Shards are read one at a time.
+
+    Steps of users' skills are judged only if their files are among `skills`.
+    """
     try:
         corpus = Corpus(location)
-        auditor = _Auditor(corpus)
+        auditor = _Auditor(corpus, read_skill_files(skills))
     except DamagedFileError as error:
         skipped = dict.fromkeys(CHECKS[1:], "the metadata can't be read")
         return Audit([Fault("hashes", error.path, error.fault)], skipped)
@@ -53,16 +60,17 @@ def verify(location: str | Path) -> Audit:
     failed, gaps = {fault.check for fault in faults}, auditor.gaps()
     sound = [check for check in CHECKS if check not in failed]
     skipped = {check: gaps[check] for check in sound if check in gaps}
-    return Audit(faults, skipped, [check for check in sound if check not in gaps])
+    passed = [check for check in sound if check not in gaps]
+    return Audit(faults, skipped, passed, auditor.labels.unjudged if auditor.labels else {})
 
 
 class _Auditor:
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, files: Sequence[SkillFile]) -> None:
         self.corpus, self.trajectories = corpus, Trajectories()
         self.shards = {path: list(own) for path, own in groupby(corpus, lambda e: e.path)}
         self.images = [name for name, column in corpus.columns.items() if column.dtype == "image"]
         judged = corpus.scenario if OBJECT_POSES in corpus.columns else None
-        self.language = Language(judged) if judged else None
+        self.labels = LabelChecker(curriculum_of(judged, files)) if judged else None
         tasks = corpus.read_table(TASKS)
         if "task" not in tasks.column_names:
             raise corpus.files.damaged(TASKS, "has no column of sentences")
@@ -80,8 +88,10 @@ class _Auditor:
             gaps = dict.fromkeys(("smoothness", "labels", "leakage"), "a number is not finite")
         if not self.images:
             gaps["frames"] = "the corpus has no images"
-        if not self.language:
+        if not self.labels:
             gaps["labels"] = "the corpus has no object poses"
+        elif self.labels.unjudged:
+            gaps.setdefault("labels", self.labels.unjudged_in_words())
         if not self.corpus.folds:
             gaps["leakage"] = "the corpus has no test episodes"
         return gaps
@@ -119,7 +129,7 @@ class _Auditor:
                 failing = defaultdict(list)
                 try:
                     for episode, cells in self.corpus.stream(episodes, list(self.corpus.columns)):
-                        for problem in self._problems(episode, cells):
+                        for problem in dict.fromkeys(self._problems(episode, cells)):
                             failing[problem].append(episode)
                 except DamagedFileError as error:
                     self._unread.add(path)
@@ -141,14 +151,19 @@ class _Auditor:
             yield from _by_file("leakage", episodes, how)
         for message in self.trajectories.giveaways(self.corpus):
             yield Fault("leakage", EPISODES, message)
+        for how, episodes in broken_splits(self.corpus).items():
+            yield from _by_file("leakage", episodes, how)
 
     def _problems(
         self, episode: Episode, cells: dict[str, np.ndarray]
     ) -> Iterator[tuple[str, str]]:
         task = self.tasks.get(episode.task, -1) if episode.task in episode.descriptions else -1
-        for name, wanted in index_columns(
-            episode.length, episode.index, episode.first_frame, task
-        ).items():
+        indices = index_columns(
+            episode.length, episode=episode.index, first_frame=episode.first_frame, task=task
+        )
+        if STEP_INDEX in cells:
+            indices[STEP_INDEX] = step_indices(episode.steps, episode.length)
+        for name, wanted in indices.items():
             if name not in cells or not np.array_equal(
                 cells[name], wanted.astype(cells[name].dtype)
             ):
@@ -166,13 +181,8 @@ class _Auditor:
         step = max((np.abs(np.diff(cells[n], axis=0)).max(0) for n in (STATE, ACTION)), key=np.max)
         self._steps.append((episode, np.stack([joints.min(0), joints.max(0), step.reshape(-1)])))
         self.trajectories.add(episode, joints)
-        if self.language and episode.action:
-            if not judge(cells[OBJECT_POSES].reshape(episode.length, -1, 7)).confirms(
-                episode.action
-            ):
-                yield "labels", "the objects' motion is not what the label says"
-            if not set(episode.descriptions) <= set(self.language.wordings(episode.action.meaning)):
-                yield "labels", "a description is no wording of the label"
+        if self.labels:
+            yield from self.labels.problems(episode, cells)
 
 
 def _by_file(check: str, episodes: Sequence[Episode], message: str) -> Iterator[Fault]:

@@ -27,31 +27,32 @@ def _build(corpus: Corpus, folder: Path) -> None:
     cameras = [name for name, c in corpus.columns.items() if c.dtype == "image" and c.shape[2] == 3]
     (folder / "episodes").mkdir()
     wordings: dict[tuple[str, ...], int] = {}
-    rows = []
+    rows, colours = [], dict[str, str]()
     with progress("Writing the page", len(corpus)) as advance:
         for episode, cells in corpus.stream(corpus, [STATE, *cameras]):
             stem = folder / "episodes" / str(episode.index)
             stem.with_suffix(".js").write_bytes(_script(episode, cells, cameras))
             if cameras:
                 stem.with_suffix(".png").write_bytes(cells[cameras[0]][episode.length * 3 // 4])
-            labels = episode.action.meaning._asdict() if episode.action else {}
+            bodies = episode.bodies if episode.steps else ()
+            colours |= {body.name: body.rgb for body in bodies}
             rows.append(
-                labels
+                _labels(episode)
                 | {
                     "fold": str(episode.fold) if episode.fold >= 0 else "training",
                     "repeat": episode.repeat,
                     "task": episode.task,
-                    "table": episode.action.objects if episode.action else [],
+                    "table": episode.objects,
                     "wordings": wordings.setdefault(tuple(episode.descriptions), len(wordings)),
                 }
             )
             advance(1)
-    scenario, joints = corpus.scenario, corpus.columns[STATE]
+    joints = corpus.columns[STATE]
     data = {
         "episodes": rows,
         "wordings": list(wordings),
         "cameras": [name.rpartition(".")[2] for name in cameras],
-        "colours": [(name, o.colour) for name, o in scenario.objects.items()] if scenario else [],
+        "colours": list(colours.items()),
         "joints": joints.names or list(map(str, range(joints.shape[0]))),
         "unit": corpus.manifest.units.get(STATE, ""),
     }
@@ -63,6 +64,18 @@ def _build(corpus: Corpus, folder: Path) -> None:
         facts={name: facts[name] for name in ("Episodes", "Frames", "Language", "Made by")},
         data=data,
     )
+
+
+def _labels(episode: Episode) -> dict[str, list[str]]:
+    """What the page's menus find an episode by: the verb, object and speed of any of its steps."""
+    if episode.combination:
+        return {slot: [word] for slot, word in episode.combination.meaning._asdict().items()}
+    objects = (episode.bodies[step.objects[0]] for step in episode.steps)
+    return {
+        "verb": [step.skill for step in episode.steps],
+        "object": [f"{body.colour} {body.shape}" for body in objects],
+        "speed": [step.speed for step in episode.steps if step.speed],
+    }
 
 
 def _script(episode: Episode, cells: dict[str, np.ndarray], cameras: list[str]) -> bytes:

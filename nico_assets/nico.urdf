@@ -1,8 +1,9 @@
 <?xml version="1.0"?>
 <!--
   NICO, the Neuro-Inspired COmpanion of the Knowledge Technology group, University of Hamburg.
-  Joint names, offsets, axes and angle limits are the real robot's. Shapes, masses, effort and
-  speed limits and the eye mounts are this project's own estimates. Metres, radians, kilograms.
+  Joint names, offsets, axes and angle limits are the real robot's, and effort and velocity are
+  those of its MX-64 motors. Shapes, masses, the fingers' limits and the eye mounts are this
+  project's own estimates. Metres, radians, kilograms.
 -->
 <robot name="nico">
   <material name="shell"><color rgba="0.92 0.92 0.9 1"/></material>
@@ -47,7 +48,7 @@
     <child link="neck"/>
     <origin xyz="0.00128 -0.00021 0.75631" rpy="0 0 0"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-3.124" upper="3.142" effort="6" velocity="5"/>
+    <limit lower="-3.124" upper="3.142" effort="6" velocity="6.6"/>
   </joint>
   <link name="neck">
     <inertial>
@@ -66,7 +67,7 @@
     <child link="head"/>
     <origin xyz="0 0.023 0.0745" rpy="0 0 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-1.553" upper="1.379" effort="6" velocity="5"/>
+    <limit lower="-1.553" upper="1.379" effort="6" velocity="6.6"/>
   </joint>
   <link name="head">
     <inertial>
@@ -157,7 +158,7 @@
     <child link="left_shoulder"/>
     <origin xyz="0.02678 0.04949 0.74881" rpy="0 0 0.01962"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-1.309" upper="0.95993" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0.95993" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_shoulder">
     <inertial>
@@ -176,7 +177,7 @@
     <child link="left_collarbone"/>
     <origin xyz="0.02244 0.02257 0.037" rpy="0 -0.00445 -0.01954"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-1.74533" upper="0.5236" effort="6" velocity="5"/>
+    <limit lower="-1.74533" upper="0.5236" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_collarbone">
     <inertial>
@@ -195,7 +196,7 @@
     <child link="left_upper_arm"/>
     <origin xyz="0.0245 0.07366 -0.02285" rpy="0.00068 -0.05128 -3e-05"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.51844" upper="2.05949" effort="6" velocity="5"/>
+    <limit lower="-1.51844" upper="2.05949" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_upper_arm">
     <inertial>
@@ -218,7 +219,7 @@
     <child link="left_forearm"/>
     <origin xyz="-0.03458 0.02307 -0.16986" rpy="0 0.05598 0"/>
     <axis xyz="0 -1 0"/>
-    <limit lower="0" upper="1.745" effort="6" velocity="5"/>
+    <limit lower="0" upper="1.745" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_forearm">
     <inertial>
@@ -246,7 +247,7 @@
     <child link="left_wrist"/>
     <origin xyz="0 -0.0102 -0.12555" rpy="3.14159 0 0.0287"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-1.396" upper="1.396" effort="6" velocity="5"/>
+    <limit lower="-1.396" upper="1.396" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_wrist">
     <inertial>
@@ -269,7 +270,7 @@
     <child link="left_palm"/>
     <origin xyz="0.02342 0.00605 0.07084" rpy="0.46094 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-0.87267" upper="0" effort="6" velocity="5"/>
+    <limit lower="-0.87267" upper="0" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_palm">
     <inertial>
@@ -292,7 +293,7 @@
     <child link="left_index_base"/>
     <origin xyz="-0.00144 0.00623 0.04" rpy="2.49295 0.0629 0"/>
     <axis xyz="0.99794 -0.017 -0.06187"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_index_base">
     <inertial>
@@ -315,7 +316,7 @@
     <child link="left_index_middle"/>
     <origin xyz="-0.00951 0 -0.016" rpy="-0.09524 0 0"/>
     <axis xyz="0.99794 -0.017 -0.06187"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_index_middle">
     <inertial>
@@ -338,7 +339,7 @@
     <child link="left_index_tip"/>
     <origin xyz="0 0 -0.016" rpy="-0.10961 0 0"/>
     <axis xyz="0.99794 -0.017 -0.06187"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_index_tip">
     <inertial>
@@ -361,7 +362,7 @@
     <child link="left_ring_base"/>
     <origin xyz="-0.03618 0.00623 0.04057" rpy="2.49951 -0.0629 0"/>
     <axis xyz="0.99805 0.00234 0.06236"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_ring_base">
     <inertial>
@@ -384,7 +385,7 @@
     <child link="left_ring_middle"/>
     <origin xyz="-0.00951 0 -0.016" rpy="-0.09525 0 0"/>
     <axis xyz="0.99805 0.00234 0.06236"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_ring_middle">
     <inertial>
@@ -407,7 +408,7 @@
     <child link="left_ring_tip"/>
     <origin xyz="0 0 -0.016" rpy="-0.10961 0 0"/>
     <axis xyz="0.99805 0.00234 0.06236"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_ring_tip">
     <inertial>
@@ -430,7 +431,7 @@
     <child link="left_thumb_base"/>
     <origin xyz="-0.028 0.0199 0.00842" rpy="-1.13053 0 -3.14159"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_thumb_base">
     <inertial>
@@ -453,7 +454,7 @@
     <child link="left_thumb_middle"/>
     <origin xyz="-0.00951 0 -0.016" rpy="-0.09525 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_thumb_middle">
     <inertial>
@@ -476,7 +477,7 @@
     <child link="left_thumb_tip"/>
     <origin xyz="0 0 -0.016" rpy="-0.10961 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="left_thumb_tip">
     <inertial>
@@ -499,7 +500,7 @@
     <child link="left_pelvis"/>
     <origin xyz="0.01078 0.05479 0.51921" rpy="0 0 0"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-0.69813" upper="0.69813" effort="6" velocity="5"/>
+    <limit lower="-0.69813" upper="0.69813" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_pelvis">
     <inertial>
@@ -513,7 +514,7 @@
     <child link="left_hip"/>
     <origin xyz="-0.046 0 -0.0414" rpy="0 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.22173" upper="0.41888" effort="6" velocity="5"/>
+    <limit lower="-1.22173" upper="0.41888" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_hip">
     <inertial>
@@ -532,7 +533,7 @@
     <child link="left_thigh"/>
     <origin xyz="0.0692 0.0261 0" rpy="0 0.01821 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-1.57" upper="0.69813" effort="6" velocity="5"/>
+    <limit lower="-1.57" upper="0.69813" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_thigh">
     <inertial>
@@ -545,13 +546,17 @@
       <geometry><mesh filename="shapes/limb.obj" scale="0.088 0.085 0.21"/></geometry>
       <material name="shell"/>
     </visual>
+    <collision>
+      <origin xyz="-0.027 -0.026 -0.11" rpy="0 0.17 0"/>
+      <geometry><capsule radius="0.043" length="0.15"/></geometry>
+    </collision>
   </link>
   <joint name="l_knee_y" type="revolute">
     <parent link="left_thigh"/>
     <child link="left_shank"/>
     <origin xyz="-0.04826 0.0018 -0.21464" rpy="0 -0.01905 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-1.53589" upper="1.29154" effort="6" velocity="5"/>
+    <limit lower="-1.53589" upper="1.29154" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_shank">
     <inertial>
@@ -569,13 +574,17 @@
       <geometry><mesh filename="shapes/limb.obj" scale="0.074 0.072 0.2"/></geometry>
       <material name="shell"/>
     </visual>
+    <collision>
+      <origin xyz="0.018 -0.026 -0.1" rpy="0 -0.14 0"/>
+      <geometry><capsule radius="0.036" length="0.16"/></geometry>
+    </collision>
   </link>
   <joint name="l_ankle_y" type="revolute">
     <parent link="left_shank"/>
     <child link="left_ankle"/>
     <origin xyz="0.03924 0 -0.21647" rpy="0 0.00084 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="5"/>
+    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_ankle">
     <inertial>
@@ -594,7 +603,7 @@
     <child link="left_foot"/>
     <origin xyz="-0.0709 -0.0261 0" rpy="0 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="5"/>
+    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="6.6"/>
   </joint>
   <link name="left_foot">
     <inertial>
@@ -617,7 +626,7 @@
     <child link="right_shoulder"/>
     <origin xyz="0.02678 -0.04991 0.74881" rpy="0 0 -0.20444"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-1.309" upper="0.95993" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0.95993" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_shoulder">
     <inertial>
@@ -636,7 +645,7 @@
     <child link="right_collarbone"/>
     <origin xyz="0.02621 -0.01806 0.037" rpy="0 0 0.20444"/>
     <axis xyz="0 -1 0"/>
-    <limit lower="-0.5236" upper="1.74533" effort="6" velocity="5"/>
+    <limit lower="-0.5236" upper="1.74533" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_collarbone">
     <inertial>
@@ -655,7 +664,7 @@
     <child link="right_upper_arm"/>
     <origin xyz="0.0245 -0.07366 -0.02285" rpy="0 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-2.05949" upper="1.51844" effort="6" velocity="5"/>
+    <limit lower="-2.05949" upper="1.51844" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_upper_arm">
     <inertial>
@@ -678,7 +687,7 @@
     <child link="right_forearm"/>
     <origin xyz="-0.023 -0.024 -0.1732" rpy="0 0 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-1.745" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.745" upper="0" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_forearm">
     <inertial>
@@ -706,7 +715,7 @@
     <child link="right_wrist"/>
     <origin xyz="0 0.0102 -0.12605" rpy="0 0 0.02895"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-1.396" upper="1.396" effort="6" velocity="5"/>
+    <limit lower="-1.396" upper="1.396" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_wrist">
     <inertial>
@@ -729,7 +738,7 @@
     <child link="right_palm"/>
     <origin xyz="0.02342 0.00605 -0.07034" rpy="-0.4331 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="0" upper="0.87267" effort="6" velocity="5"/>
+    <limit lower="0" upper="0.87267" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_palm">
     <inertial>
@@ -752,7 +761,7 @@
     <child link="right_index_base"/>
     <origin xyz="-0.00114 0.00623 -0.04" rpy="-0.5781 0.0629 -3.14159"/>
     <axis xyz="0.99802 0.00963 0.06212"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_index_base">
     <inertial>
@@ -775,7 +784,7 @@
     <child link="right_index_middle"/>
     <origin xyz="-0.0005 0 -0.016" rpy="-0.09525 0 0"/>
     <axis xyz="0.99802 0.00963 0.06212"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_index_middle">
     <inertial>
@@ -798,7 +807,7 @@
     <child link="right_index_tip"/>
     <origin xyz="0 0 -0.016" rpy="-0.10961 0 0"/>
     <axis xyz="0.99802 0.00963 0.06212"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_index_tip">
     <inertial>
@@ -821,7 +830,7 @@
     <child link="right_ring_base"/>
     <origin xyz="-0.03588 0.00623 -0.04057" rpy="-0.56985 -0.0629 -3.14159"/>
     <axis xyz="0.99802 -0.00963 -0.06212"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_ring_base">
     <inertial>
@@ -844,7 +853,7 @@
     <child link="right_ring_middle"/>
     <origin xyz="-0.0005 0 -0.016" rpy="-0.09524 0 0"/>
     <axis xyz="0.99802 -0.00963 -0.06212"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_ring_middle">
     <inertial>
@@ -867,7 +876,7 @@
     <child link="right_ring_tip"/>
     <origin xyz="0 0 -0.016" rpy="-0.10961 0 0"/>
     <axis xyz="0.99802 -0.00963 -0.06212"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_ring_tip">
     <inertial>
@@ -890,7 +899,7 @@
     <child link="right_thumb_base"/>
     <origin xyz="-0.0275 0.0199 -0.00842" rpy="1.9155 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_thumb_base">
     <inertial>
@@ -913,7 +922,7 @@
     <child link="right_thumb_middle"/>
     <origin xyz="-0.0005 0 -0.016" rpy="-0.09525 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_thumb_middle">
     <inertial>
@@ -936,7 +945,7 @@
     <child link="right_thumb_tip"/>
     <origin xyz="0 0 -0.016" rpy="-0.10961 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-1.309" upper="0" effort="6" velocity="5"/>
+    <limit lower="-1.309" upper="0" effort="0.3" velocity="6.6"/>
   </joint>
   <link name="right_thumb_tip">
     <inertial>
@@ -959,7 +968,7 @@
     <child link="right_pelvis"/>
     <origin xyz="0.01078 -0.05521 0.51921" rpy="0 0 0"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-0.69813" upper="0.69813" effort="6" velocity="5"/>
+    <limit lower="-0.69813" upper="0.69813" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_pelvis">
     <inertial>
@@ -973,7 +982,7 @@
     <child link="right_hip"/>
     <origin xyz="-0.046 0 -0.0414" rpy="0.00051 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-0.41888" upper="1.22173" effort="6" velocity="5"/>
+    <limit lower="-0.41888" upper="1.22173" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_hip">
     <inertial>
@@ -992,7 +1001,7 @@
     <child link="right_thigh"/>
     <origin xyz="0.0692 0.0261 0" rpy="0 0.01799 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-1.5708" upper="0.5585" effort="6" velocity="5"/>
+    <limit lower="-1.5708" upper="0.5585" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_thigh">
     <inertial>
@@ -1005,13 +1014,17 @@
       <geometry><mesh filename="shapes/limb.obj" scale="0.088 0.085 0.21"/></geometry>
       <material name="shell"/>
     </visual>
+    <collision>
+      <origin xyz="-0.027 0.026 -0.11" rpy="0 0.17 0"/>
+      <geometry><capsule radius="0.043" length="0.15"/></geometry>
+    </collision>
   </link>
   <joint name="r_knee_y" type="revolute">
     <parent link="right_thigh"/>
     <child link="right_shank"/>
     <origin xyz="-0.04826 0.0001 -0.21464" rpy="0 -0.01762 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-1.53589" upper="1.29154" effort="6" velocity="5"/>
+    <limit lower="-1.53589" upper="1.29154" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_shank">
     <inertial>
@@ -1029,13 +1042,17 @@
       <geometry><mesh filename="shapes/limb.obj" scale="0.074 0.072 0.2"/></geometry>
       <material name="shell"/>
     </visual>
+    <collision>
+      <origin xyz="0.018 0.026 -0.1" rpy="0 -0.14 0"/>
+      <geometry><capsule radius="0.036" length="0.16"/></geometry>
+    </collision>
   </link>
   <joint name="r_ankle_y" type="revolute">
     <parent link="right_shank"/>
     <child link="right_ankle"/>
     <origin xyz="0.03924 -0.052 -0.21647" rpy="0 -0.00029 0"/>
     <axis xyz="0 1 0"/>
-    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="5"/>
+    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_ankle">
     <inertial>
@@ -1054,7 +1071,7 @@
     <child link="right_foot"/>
     <origin xyz="-0.0709 0.0261 0" rpy="-0.01498 0 0"/>
     <axis xyz="1 0 0"/>
-    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="5"/>
+    <limit lower="-0.7854" upper="0.7854" effort="6" velocity="6.6"/>
   </joint>
   <link name="right_foot">
     <inertial>

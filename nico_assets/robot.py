@@ -1,12 +1,13 @@
 """The robot's description, read from its URDF. Axes: x forward, y left, z up, in metres."""
 
 import xml.etree.ElementTree as ET
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 URDF_PATH = Path(__file__).with_name("nico.urdf")
 ARM_JOINTS = ("l_shoulder_z", "l_shoulder_y", "l_arm_x", "l_elbow_y", "l_wrist_z")
@@ -47,12 +48,12 @@ class Joint:
     parent_from_joint: np.ndarray  # (4, 4)
     axis: np.ndarray  # (3,)
     limits_rad: tuple[float, float]
+    torque_n_m: float  # at stall
+    speed_rad_s: float  # without load
 
-    def parent_from_child(self, angle_rad: np.ndarray | float) -> np.ndarray:
-        """The child's pose (..., 4, 4) at angles (...)."""
-        return self.parent_from_joint @ turn(self.axis, angle_rad)
-
-    held_at = lru_cache(256)(parent_from_child)  # most joints never move, so their poses are kept
+    def parent_from_child(self, angle_rad: float) -> np.ndarray:
+        """The child's pose (4, 4) at an angle."""
+        return self.parent_from_joint @ _turns(self.axis * angle_rad)
 
 
 @dataclass(frozen=True)
@@ -72,16 +73,9 @@ class Robot:
     joints: Mapping[str, Joint]
     visuals: tuple[Visual, ...]
 
-    def link_poses(self, angles_rad: Mapping[str, np.ndarray | float]) -> dict[str, np.ndarray]:
-        """Forward kinematics: world-from-link (..., 4, 4) for joint angles (...) by name."""
-        poses = {"torso": np.eye(4)}
-        for name, joint in self.joints.items():
-            angle = angles_rad.get(name, 0.0)
-            local = (
-                joint.held_at(angle) if isinstance(angle, float) else joint.parent_from_child(angle)
-            )
-            poses[joint.child] = poses[joint.parent] @ local
-        return poses
+    def link_poses(self, posture_rad: Mapping[str, float]) -> dict[str, np.ndarray]:
+        """World-from-link (4, 4) in a posture."""
+        return Linkage(self, posture_rad, moving=()).link_poses(np.empty(0))
 
     def chain(self, link: str) -> list[Joint]:
         """The joints from the torso out to `link`."""
@@ -91,20 +85,59 @@ class Robot:
         return []
 
 
-def turn(axis: np.ndarray, angle_rad: np.ndarray | float) -> np.ndarray:
-    """Rotations (..., 4, 4) about a unit axis (3,), by Rodrigues' formula."""
-    x, y, z = axis
-    cross = np.array([[0, -z, y, 0], [z, 0, -x, 0], [-y, x, 0, 0], [0, 0, 0, 0]])
-    angle = np.asarray(angle_rad)[..., None, None]
-    return np.eye(4) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+class Linkage:
+    """Forward kinematics of the robot with some joints moving, and the others held in a posture.
+
+    The moving joints are given parents first. Held ones are folded into constant offsets.
+    """
+
+    def __init__(
+        self, robot: Robot, posture_rad: Mapping[str, float], moving: Sequence[str]
+    ) -> None:
+        self.mounts = {"torso": (-1, np.eye(4))}  # a link's moving joint, and its offset from that
+        mounted = {}
+        for name, joint in robot.joints.items():
+            carrier, offset = self.mounts[joint.parent]
+            if name in moving:
+                mounted[name] = carrier, offset @ joint.parent_from_joint
+                self.mounts[joint.child] = moving.index(name), np.eye(4)
+            else:
+                held = joint.parent_from_child(posture_rad.get(name, 0.0))
+                self.mounts[joint.child] = carrier, offset @ held
+        self._joints = [mounted[name] for name in moving]
+        self.axes = np.array([robot.joints[name].axis for name in moving]).reshape(-1, 3)
+
+    def joint_poses(self, angles_rad: np.ndarray) -> np.ndarray:
+        """World-from-joint (..., N, 4, 4) of the first N moving joints, at angles (..., N)."""
+        poses = _turns(angles_rad[..., None] * self.axes[: angles_rad.shape[-1]])
+        for number, (carrier, offset) in enumerate(self._joints[: angles_rad.shape[-1]]):
+            parent = offset if carrier < 0 else poses[..., carrier, :, :] @ offset
+            poses[..., number, :, :] = parent @ poses[..., number, :, :]
+        return poses
+
+    def link_poses(self, angles_rad: np.ndarray) -> dict[str, np.ndarray]:
+        """World-from-link at angles (..., N): (..., 4, 4), or (4, 4) for a link that is held."""
+        joints = self.joint_poses(angles_rad)
+        return {
+            link: offset if carrier < 0 else joints[..., carrier, :, :] @ offset
+            for link, (carrier, offset) in self.mounts.items()
+        }
 
 
 def pose_from(position_m: np.ndarray, rpy_rad: np.ndarray) -> np.ndarray:
     """A pose (4, 4) from a position (3,) and roll, pitch and yaw (3,), as URDF defines them."""
-    roll, pitch, yaw = map(turn, np.eye(3), rpy_rad)
-    pose = yaw @ pitch @ roll
-    pose[:3, 3] = position_m
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = Rotation.from_euler("xyz", rpy_rad).as_matrix(), position_m
     return pose
+
+
+def _turns(rotation_vectors: np.ndarray) -> np.ndarray:
+    """Poses (..., 4, 4) that turn by rotation vectors (..., 3)."""
+    poses = np.zeros((rotation_vectors.size // 3, 4, 4))
+    poses[:, 3, 3] = 1
+    if len(poses):
+        poses[:, :3, :3] = Rotation.from_rotvec(rotation_vectors.reshape(-1, 3)).as_matrix()
+    return poses.reshape(*rotation_vectors.shape[:-1], 4, 4)
 
 
 @cache
@@ -135,8 +168,8 @@ def posed_urdf(posture_rad: Mapping[str, float], moving: Collection[str]) -> str
         joint = _joint(element)
         if joint.name in moving:
             continue
-        r = joint.parent_from_child(posture_rad.get(joint.name, 0.0))
-        rpy = np.arctan2(r[2, 1], r[2, 2]), -np.arcsin(r[2, 0]), np.arctan2(r[1, 0], r[0, 0])
+        held = joint.parent_from_child(posture_rad.get(joint.name, 0.0))
+        rpy = Rotation.from_matrix(held[:3, :3]).as_euler("xyz")
         element.set("type", "fixed")
         element.findall("origin")[0].set("rpy", " ".join(map(str, rpy)))
         for unused in element.findall("axis") + element.findall("limit"):
@@ -145,13 +178,21 @@ def posed_urdf(posture_rad: Mapping[str, float], moving: Collection[str]) -> str
 
 
 def _joint(element: ET.Element) -> Joint:
-    axis, limits = np.zeros(3), (0.0, 0.0)
+    axis, limits = np.zeros(3), dict.fromkeys(("lower", "upper", "effort", "velocity"), 0.0)
     if element.get("type") != "fixed":
         axis = _numbers(element, "axis", "xyz")
         axis /= np.linalg.norm(axis)
-        limits = float(_text(element, "limit", "lower")), float(_text(element, "limit", "upper"))
-    parent, child = (_text(element, tag, "link") for tag in ("parent", "child"))
-    return Joint(element.attrib["name"], parent, child, _origin(element), axis, limits)
+        limits = {key: float(_text(element, "limit", key)) for key in limits}
+    return Joint(
+        name=element.attrib["name"],
+        parent=_text(element, "parent", "link"),
+        child=_text(element, "child", "link"),
+        parent_from_joint=_origin(element),
+        axis=axis,
+        limits_rad=(limits["lower"], limits["upper"]),
+        torque_n_m=limits["effort"],
+        speed_rad_s=limits["velocity"],
+    )
 
 
 def _origin(element: ET.Element) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from dataset.plumbing.console import JsonOption, SeedOption, aligned, note, report
+from dataset.plumbing.console import JsonOption, SeedOption, SkillsOption, aligned, note, report
 
 app = typer.Typer()
 
@@ -31,6 +31,7 @@ def train(
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
     out: Annotated[Path | None, typer.Option(help="[default: runs/NAME]")] = None,
+    skills: SkillsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train a model and evaluate it on the held-out fold, or finish doing so."""
@@ -40,7 +41,15 @@ def train(
         corpus = str(training.newest_corpus())
         note(f"Training on {corpus}, the newest corpus.")
     run = training.train(
-        corpus, out, fold=fold, model=model, vision=vision, recipe=recipe, seed=seed, device=device
+        corpus,
+        out,
+        fold=fold,
+        model=model,
+        vision=vision,
+        recipe=recipe,
+        seed=seed,
+        device=device,
+        skills=skills or (),
     )
     rows = {"Run": run.folder} | evaluation.figures(run.metrics)
     report({"run": str(run.folder)} | run.metrics, as_json, aligned(rows))
@@ -51,13 +60,14 @@ def evaluate(
     run: RunArgument,
     corpus: CorpusOption = None,
     out: Annotated[Path | None, typer.Option(help="[default: RUN/evaluation]")] = None,
+    skills: SkillsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure both directions on held-out episodes, with controls, and draw the plots."""
     from pvae import evaluation
     from pvae.run import Run
 
-    metrics = evaluation.evaluate(Run.load(run), corpus, out)
+    metrics = evaluation.evaluate(Run.load(run), corpus, out, skills=skills or ())
     report(metrics, as_json, aligned(evaluation.figures(metrics) | {"Plots": metrics["folder"]}))
 
 
@@ -87,10 +97,14 @@ def execute(
     run: RunArgument,
     sentence: Annotated[str, typer.Argument(help='As in "pull the scarlet cube quickly".')],
     objects: Annotated[
-        str | None, typer.Option(help="Left to right, as in red,blue. [default: drawn]")
+        str | None,
+        typer.Option(
+            help="Left to right, as in red,blue or 'red cube,blue bowl'. [default: drawn]"
+        ),
     ] = None,
     seed: SeedOption = 0,
     out: Annotated[Path | None, typer.Option(help="Save a GIF here.")] = None,
+    skills: SkillsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Carry out a sentence in the simulator, and report what the judge saw."""
@@ -98,10 +112,12 @@ def execute(
     from pvae.run import Run
 
     names = objects.split(",") if objects is not None else None
-    trial = execution.execute(Run.load(run), sentence, names, seed=seed, out=out)
+    trial = execution.execute(
+        Run.load(run), sentence, names, seed=seed, out=out, skills=skills or ()
+    )
     rows = {
-        "Table": ", ".join(trial.pattern.objects),
-        "Asked": trial.pattern.meaning,
+        "Table": ", ".join(trial.objects),
+        "Asked": trial.asked,
         "Judge saw": trial.seen,
         "Success": "yes" if trial.success else "no",
     }

@@ -1,6 +1,7 @@
 """Evaluating a run in both directions."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,15 @@ from dataset.corpus import Corpus, Episode
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import write_atomically
+from dataset.skills.library import SkillFile, SkillFiles, read_skill_files
 from dataset.storage.leakage import leaks_of_fold
-from dataset.tasks.listed.splits import fold_labels
+from dataset.tasks.listed.scenario import ListedScenario
+from dataset.tasks.listed.splits import fold_plans
+from dataset.tasks.sampled.folds import FoldKey
+from dataset.tasks.sampled.scenario import OpenScenario
 from pvae.execution import executed
-from pvae.measures import Description, Marker, accuracy, accuracy_by_word, joint_errors
+from pvae.marking import Description, accuracy, accuracy_by_word, marker_for
+from pvae.measures import joint_errors
 from pvae.optimisation import threads_for
 from pvae.paired import Actions
 from pvae.run import Run
@@ -20,14 +26,16 @@ from pvae.whereabouts import fingerprint
 EVALUATION = "evaluation.json"
 
 
-def headline(run: Run, corpus: Corpus, training_actions: Actions) -> dict[str, Any]:
+def headline(
+    run: Run, corpus: Corpus, training_actions: Actions, files: Sequence[SkillFile] = ()
+) -> dict[str, Any]:
     """What `train` ends with, and stores as `metrics.json`."""
     training, test = corpus.split(run.record.fold)
     metrics = _measure(run, test, run.actions(test))[0]
     metrics["describe"]["train_accuracy"] = accuracy(
-        Marker(run, training).describe(training_actions)
+        marker_for(run, training).describe(training_actions)
     )
-    return metrics | {"execute": executed(run, test)}
+    return metrics | {"execute": executed(run, test, files=files)}
 
 
 def evaluate(
@@ -35,6 +43,7 @@ def evaluate(
     corpus: str | Path | Corpus | None = None,
     out: str | Path | None = None,
     replays: bool = False,
+    skills: SkillFiles = (),
 ) -> dict[str, Any]:
     """Measure a run on held-out episodes, with controls, and draw its plots.
 
@@ -42,10 +51,12 @@ def evaluate(
     """
     from pvae.plots import draw_plots
 
-    corpus = run.open_corpus(corpus)
+    corpus, files = run.open_corpus(corpus), read_skill_files(skills)
     corpus.require_intact()
     own = fingerprint(corpus) == run.record.corpus_sha256
-    folder = Path(out or run.folder / ("evaluation" + f"-{fingerprint(corpus)[:6]}" * (not own)))
+    folder = Path(
+        out or run.folder / ("evaluation" if own else f"evaluation-{fingerprint(corpus)[:6]}")
+    )
     if out and not (folder / EVALUATION).is_file():
         require_new(folder)
     test = _held_out_episodes(run, corpus)
@@ -53,7 +64,9 @@ def evaluate(
         actions = run.actions(test)
         metrics, descriptions = _measure(run, test, actions)
         plots = draw_plots(run, descriptions, actions)
-        metrics["execute"] = executed(run, test, controls=True, replays=folder if replays else None)
+        metrics["execute"] = executed(
+            run, test, files=files, controls=True, replays=folder if replays else None
+        )
     metrics["plots"] = list(plots)
     sentences = [
         {
@@ -84,16 +97,24 @@ def figures(metrics: dict[str, Any]) -> dict[str, str]:
     rows["Described, by word"] = ", ".join(
         f"{s} {w['accuracy']:.1%}" for s, w in describe["by_word"].items()
     )
-    rows[f"Wordings covered in {describe['samples']} samples"] = (
-        f"{describe['wordings_covered']:.2%}"
-    )
+    if (covered := describe["wordings_covered"]) is not None:
+        rows[f"Wordings covered in {describe['samples']} samples"] = f"{covered:.2%}"
     rows["Samples right"] = f"{describe['samples_right']:.2%}"
     if "success" in execute:
         low, high = execute["interval_95"]
-        rows["Carried out"] = (
-            f"{execute['success']:.2%} of {execute['trials']} trials on "
-            f"{execute['patterns']} held-out patterns (95% interval {low:.1%} to {high:.1%})"
+        is_open = "unscored_skills" in execute
+        held_out = (
+            "held-out combinations" if is_open else f"{execute['patterns']} held-out patterns"
         )
+        rows["Carried out"] = (
+            f"{execute['success']:.2%} of {execute['trials']} trials on {held_out} "
+            f"(95% interval {low:.1%} to {high:.1%})"
+        )
+        if is_open:
+            shares = (f"{name} {share:.0%}" for name, share in execute["by_skill"].items())
+            rows["Carried out, one step"] = ", ".join(shares)
+        if execute.get("unscored_skills"):
+            rows["Not tried without --skills"] = ", ".join(execute["unscored_skills"])
     else:
         rows["Carried out"] = f"not measured: {execute['skipped']}"
     if "wrong_sentence" in execute:
@@ -113,7 +134,7 @@ def figures(metrics: dict[str, Any]) -> dict[str, str]:
 def _measure(
     run: Run, test: list[Episode], actions: Actions
 ) -> tuple[dict[str, Any], list[Description]]:
-    marker = Marker(run, test)
+    marker = marker_for(run, test)
     descriptions = marker.describe(actions)
     describe = {
         "test_accuracy": accuracy(descriptions),
@@ -132,10 +153,19 @@ def _held_out_episodes(run: Run, corpus: Corpus) -> list[Episode]:
     scenario, fold = run.record.scenario, run.record.fold
     if not scenario:
         return corpus.split(fold)[1]
-    patterns = {label.action for label in fold_labels(scenario, fold)[1]}
-    test = [episode for episode in corpus if episode.action in patterns]
+    other = corpus.scenario
+    if isinstance(scenario, OpenScenario):
+        alike = corpus.manifest.held_out.get(f"fold{fold}") == FoldKey(scenario).held_out(fold)
+        if not alike:
+            raise NicoError(
+                f"{corpus.location} has other skills, colours or shapes than {run.folder} learnt "
+                "from, so its fold doesn't hold out the same combinations."
+            )
+        return corpus.split(fold)[1]
+    patterns = {plan.combination for plan in fold_plans(scenario, fold)[1]}
+    test = [episode for episode in corpus if episode.combination in patterns]
     if scenario.split.kind in ("words", "positions"):  # there, a pattern has episodes on both sides
-        same = corpus.scenario is not None and corpus.scenario.split == scenario.split
+        same = isinstance(other, ListedScenario) and other.split == scenario.split
         test = [episode for episode in test if same and episode.fold == fold]
     if not test:
         raise NicoError(f"{corpus.location} has no episode that {run.folder} held out.")

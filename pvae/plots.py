@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -12,7 +13,8 @@ from matplotlib.figure import Figure
 from dataset.display.lettering import Lettering
 from dataset.display.pictures import key_frames
 from dataset.storage.columns import EYE, STATE
-from pvae.measures import Description, confusions, predict_joints
+from pvae.marking import Description, confusions
+from pvae.measures import predict_joints
 from pvae.paired import Actions
 from pvae.run import Run
 
@@ -101,8 +103,8 @@ def _joints(
             label = lettering.legible(str(name))
             panel.plot(truth[: episode.length, joint], f"C{joint % 10}", label=label, linewidth=1.2)
             panel.plot(guess[:, joint], f"C{joint % 10}--", linewidth=1.2)
-        keys = str(episode.action.meaning) if episode.action else None
-        panel.set(title=lettering.legible(episode.task, keys), xlabel="frame")
+        keys = "; ".join(step.in_words(episode.bodies) for step in episode.steps)
+        panel.set(title=fill(lettering.legible(episode.task, keys), 36), xlabel="frame")
     panels[0].set_ylabel(episodes[0].corpus.manifest.units.get(STATE, ""))
     panels[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
     figure.suptitle("Recorded (solid), and predicted from the sentence and first frame (dashed)")
@@ -120,17 +122,17 @@ def _latents(
     said, done = np.split(both @ np.linalg.svd(both, full_matrices=False)[2][:2].T, 2)
     figure = Figure((10, 3.8))
     slots = list(shown[0].by_word)
-    objects = run.record.scenario.objects if run.record.scenario else {}
-    own_colours = {name: thing.colour for name, thing in objects.items()}
-    if len(set(own_colours.values())) < len(objects):
+    bodies = (body for d in shown if d.episode.steps for body in d.episode.bodies)
+    own_colours = {body.colour: body.rgb for body in bodies}
+    if len(set(own_colours.values())) < len(own_colours):
         own_colours = {}
     for panel, slot in zip(figure.subplots(1, len(slots), squeeze=False)[0], slots, strict=True):
         truths = np.array([d.by_word.get(slot, ("",))[0] for d in shown])
         for number, word in enumerate(sorted(set(truths))):
-            ink = own_colours.get(word, f"C{number % 10}")
+            ink = own_colours.get(word, mpl.colormaps["tab20"](2 * number % 20 + number // 10 % 2))
             label = lettering.legible(word)
-            panel.scatter(*done[truths == word].T, 9, ink, label=label, linewidths=0)
-            panel.scatter(*said[truths == word].T, 55, "none", edgecolors=ink, linewidths=0.5)
+            panel.scatter(*done[truths == word].T, s=9, color=ink, label=label, linewidths=0)
+            panel.scatter(*said[truths == word].T, 55, "none", edgecolors=[ink], linewidths=0.5)
         panel.set(title=f"by {slot}", xticks=[], yticks=[])
         panel.legend(
             loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, fontsize=8, columnspacing=0.5

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from dataset.plumbing.console import progress
-from dataset.tasks.listed.patterns import FOLDS
+from dataset.tasks.task import FOLDS
 from pvae.execution import generate
 from pvae.recipes import FAST, ModelName, Recipe, VisionName
 from pvae.training import train

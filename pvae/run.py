@@ -19,9 +19,10 @@ from dataset.plumbing.folders import UNFINISHED
 from dataset.plumbing.records import parse
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MAX_EPISODE_FRAMES
+from dataset.tasks.curriculum import Scenario
 from dataset.tasks.lexicon import Lexicon
 from dataset.tasks.listed.language import Language
-from dataset.tasks.listed.scenario import Scenario
+from dataset.tasks.listed.scenario import ListedScenario
 from pvae.architectures import architecture_of
 from pvae.inputs import Tokens, load_actions
 from pvae.optimisation import Curve
@@ -215,7 +216,8 @@ class Run(nn.Module):
 
     @cached_property
     def language(self) -> Language | None:
-        return Language(self.record.scenario) if self.record.scenario else None
+        scenario = self.record.scenario
+        return Language(scenario) if isinstance(scenario, ListedScenario) else None
 
     @cached_property
     def _spellings(self) -> dict[tuple[str, ...], str]:

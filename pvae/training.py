@@ -9,6 +9,7 @@ from dataset.plumbing.console import note
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.jobs import Job, Product
 from dataset.plumbing.records import differences
+from dataset.skills.library import SkillFiles, known_words, read_skill_files
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MANIFEST
 from pvae.evaluation import headline
@@ -33,6 +34,7 @@ def train(
     seed: int = 0,
     device: str = "auto",
     vision_from: Run | None = None,
+    skills: SkillFiles = (),
 ) -> Run:
     """Train on all folds but one and evaluate on that one, or finish doing so.
 
@@ -40,7 +42,8 @@ def train(
     corpus, fold, vision, recipe and seed, which is the CAE that this run would learn.
     """
     corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
-    where = pick_device(device)
+    where, files = pick_device(device), read_skill_files(skills)
+    known_words(files)  # a mistake in a file shows now, and not after training
     corpus.require_intact()
     training, _ = corpus.split(fold)
     if len(training) < 2 or not {EYE, FEATURES} & corpus.columns.keys():
@@ -76,7 +79,7 @@ def train(
         run.record = run.record.model_copy(
             update={"curves": curves, "weights_sha256": hashlib.sha256(weights).hexdigest()}
         )
-        metrics = headline(run, corpus, actions)
+        metrics = headline(run, corpus, actions, files)
         job.put(WEIGHTS, weights)
         job.put(METRICS, json.dumps(metrics, indent=1).encode())
         job.put(RECORD, run.record.model_dump_json().encode())  # last: it marks the run whole

@@ -5,22 +5,25 @@ from pathlib import Path
 
 from dataset.corpus import Corpus
 from dataset.display.pages import INDEX, page_folder, replacing_page, write_page
+from dataset.skills.library import SkillFiles
 from pvae.evaluation import EVALUATION, evaluate, figures
 from pvae.run import Run
 
 
-def view_run(run: Run, out: str | Path | None = None, corpus: str | None = None) -> Path:
+def view_run(
+    run: Run, out: str | Path | None = None, corpus: str | None = None, skills: SkillFiles = ()
+) -> Path:
     """Evaluate the run, write the page, and give its path."""
     opened = run.open_corpus(corpus)
     folder = page_folder(out, f"{run.folder.resolve()}-run")
     with replacing_page(folder) as draft:
-        _build(run, opened, draft)
+        _build(run, opened, draft, skills)
     return folder / INDEX
 
 
-def _build(run: Run, opened: Corpus, folder: Path) -> None:
+def _build(run: Run, opened: Corpus, folder: Path, skills: SkillFiles) -> None:
     record = run.record
-    metrics = evaluate(run, opened, folder / "evaluation", replays=True)
+    metrics = evaluate(run, opened, folder / "evaluation", replays=True, skills=skills)
     described = "Held-out episodes described"
     if metrics["leaks"]:
         described += ", from a corpus that leaks"

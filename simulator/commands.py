@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from dataset.plumbing.console import JsonOption, LicenceOption, SeedOption, report
+from dataset.plumbing.console import JsonOption, LicenceOption, SeedOption, SkillsOption, report
 from dataset.plumbing.errors import NicoError
 
 app = typer.Typer()
@@ -19,9 +19,15 @@ def generate(
         typer.Option("--colours", "--colors", help="One of the paper's experiments. [default: 6]"),
     ] = None,
     scenario: Annotated[
-        str | None, typer.Option(help="A TOML file, or shapes, randomised or compositional.")
+        str | None, typer.Option(help="A TOML file, or open, shapes, randomised or compositional.")
     ] = None,
-    repeats: Annotated[int, typer.Option(min=1, help="Episodes for each pattern.")] = 6,
+    repeats: Annotated[
+        int | None, typer.Option(min=1, help="Episodes for each pattern. [default: 6]")
+    ] = None,
+    episodes: Annotated[
+        int | None, typer.Option(min=1, help="Episodes in all, on the open table. [default: 4000]")
+    ] = None,
+    skills: SkillsOption = None,
     seed: SeedOption = 0,
     out: Annotated[Path | None, typer.Option(help="[default: corpora/NAME]")] = None,
     workers: Annotated[
@@ -40,11 +46,13 @@ def generate(
     """Generate a corpus, or finish one that was interrupted."""
     if colours and scenario:
         raise NicoError("give --colours or --scenario, not both.")
-    source = scenario or f"colours-{colours or 6}"
+    source = scenario or (
+        "open" if (skills or episodes) and not colours else f"colours-{colours or 6}"
+    )
     if preview:
         from simulator.preview import preview as draw
 
-        path = draw(source, out, seed=seed, renderer=renderer)
+        path = draw(source, out, seed=seed, renderer=renderer, skills=skills or ())
         return report({"path": str(path)}, as_json, f"Drew {path}")
     from simulator import generation
 
@@ -52,6 +60,8 @@ def generate(
         source,
         out,
         repeats=repeats,
+        episodes=episodes,
+        skills=skills or (),
         seed=seed,
         renderer=renderer,
         workers=workers,
@@ -66,3 +76,30 @@ def generate(
             f"{made.redraws} draws rejected)."
         )
     report(asdict(made) | {"path": str(made.path)}, as_json, text)
+
+
+@app.command()
+def check(
+    skills: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE.py]...", help="Run these. [default: the built-in skills]"),
+    ] = None,
+    scenario: Annotated[str, typer.Option(help="An open table to try them on.")] = "open",
+    draws: Annotated[int, typer.Option(min=1, max=10_000, help="For each skill.")] = 40,
+    as_json: JsonOption = False,
+) -> None:
+    """Try skills, and say what is wrong with them. Exits with 1 if one has a problem."""
+    from simulator.checking import check_skills
+
+    reports, lines = check_skills(skills or (), scenario, draws), []
+    for name, found in reports.items():
+        lines.append(f"{name}: {found.first_draw_success:.0%} of {draws} first draws pass")
+        lines += [f"  {count} failed like this: {fault}" for fault, count in found.faults.items()]
+        lines += [
+            f"  {count} also count as {other}" for other, count in found.also_credited.items()
+        ]
+        lines += [f"  Problem: {problem}." for problem in found.problems]
+    sound = not any(found.problems for found in reports.values())
+    result = {"ok": sound, "skills": {name: asdict(found) for name, found in reports.items()}}
+    report(result, as_json, "\n".join(lines))
+    raise typer.Exit(0 if sound else 1)

@@ -1,47 +1,53 @@
 """Generating a corpus."""
 
 import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from dataset.corpus import Corpus
 from dataset.plumbing.console import note, progress
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.records import differences
-from dataset.storage.manifest import Settings
-from dataset.storage.shards import plan_shards
-from dataset.storage.writer import already_written, writing
-from dataset.tasks.listed.language import Language
-from dataset.tasks.listed.scenario import Scenario
-from dataset.tasks.listed.splits import plan_episodes
-from dataset.tasks.scenario_file import load_scenario
-from simulator.jobs.naming import command_for, corpus_name
-from simulator.jobs.recorder import Order, bytes_a_frame, record_shard, toolchain
-from simulator.jobs.workers import completed, default_workers, local_pool
+from dataset.skills.library import SkillFiles, read_skill_files
+from dataset.storage.manifest import Settings, Toolchain
+from dataset.storage.shards import Placed, Shard, plan_shards
+from dataset.storage.writer import Writer, already_written, writing
+from dataset.tasks.curricula import curriculum_of
+from dataset.tasks.curriculum import Scenario
+from dataset.tasks.sampled.folds import held_out_of
+from dataset.tasks.sampled.scenario import OpenScenario
+from dataset.tasks.scenario_file import ScenarioSource, load_scenario
+from simulator.jobs import recorder
+from simulator.jobs.naming import REPEATS, command_for, corpus_name
+from simulator.jobs.recorder import Order, Take
+from simulator.jobs.workers import Pool, completed, default_workers, local_pool
 from simulator.rendering.studio import RendererName, require_blender
 from simulator.tabletop.demonstration import check_feasible
-from simulator.tabletop.expert import solve_postures
-from simulator.tabletop.filming import scene_parts
 from simulator.tabletop.world import World
 
 PIXELS_A_SHARD = {"raster": 12 * 160 * 120, "cycles": 2 * 160 * 120}  # summed over its episodes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Generated:
     path: Path
     episodes: int
     frames: int
-    new_frames: int  # made by this call, where an earlier one left off
-    redraws: int
-    seconds: float
+    new_frames: int = 0  # made by this call, where an earlier one left off
+    redraws: int = 0
+    seconds: float = 0.0
     already_finished: bool = False
 
 
 def generate(
-    scenario: str | Path | Scenario = "colours-6",
+    scenario: ScenarioSource = "colours-6",
     out: str | Path | None = None,
     *,
-    repeats: int = 6,
+    repeats: int | None = None,
+    episodes: int | None = None,
+    skills: SkillFiles = (),
     seed: int = 0,
     renderer: RendererName = "raster",
     workers: int | None = None,
@@ -49,52 +55,103 @@ def generate(
     licence: str | None = None,
 ) -> Generated:
     """Write the corpus of a scenario, or finish it. The arguments are those of `nico generate`."""
-    began = time.perf_counter()
-    chosen = load_scenario(scenario)
+    began, files = time.perf_counter(), read_skill_files(skills)
+    chosen, size = _sized(load_scenario(scenario, files), repeats, episodes)
+    repeats = None if isinstance(chosen, OpenScenario) else size
     settings = Settings(
         scenario=chosen, seed=seed, repeats=repeats, renderer=renderer, licence=licence
     )
-    folder = Path(out).expanduser() if out else Path("corpora", corpus_name(scenario, settings))
-    labels = plan_episodes(chosen, repeats, seed)
-    frames = sum(label.length for label in labels)
+    folder = Path(out or Path("corpora", corpus_name(scenario, chosen, settings))).expanduser()
+    world = World(curriculum_of(chosen, files, complete=True))
+    plans = world.curriculum.plans(size)
     if already_written(folder, settings):
-        return Generated(folder, len(labels), frames, 0, 0, 0.0, already_finished=True)
-    pixels = chosen.camera.width * chosen.camera.height * len(chosen.camera.names)
-    shards = plan_shards(labels, min(48, max(1, PIXELS_A_SHARD[renderer] // pixels)))
-    shard_bytes = max(shard.frames for shard in shards) * pixels * _bytes_a_pixel(chosen)
-    if ray == "local":
-        workers = workers or default_workers(shard_bytes)
+        frames = Corpus(folder).manifest.frames
+        return Generated(path=folder, episodes=len(plans), frames=frames, already_finished=True)
+    shards = plan_shards(plans, min(48, max(1, PIXELS_A_SHARD[renderer] // _pixels(chosen))))
+    opening = _pool(world, shards, renderer=renderer, workers=workers, ray=ray)
+    with writing(folder, settings, shards) as writer, opening as pool:
+        check_feasible(world)  # while Blender starts
+        order, tools = Order(chosen, files, seed), pool.call(recorder.toolchain)
+        writer.begin(tools, pool.call(recorder.bytes_an_episode, order, plans[0]))
+        if len(writer.missing) < len(shards):
+            note(f"Resuming {folder}: {len(writer.missing)} of {len(shards)} shards are left.")
+        new_frames = redraws = 0
+        left = sum(len(shard.plans) for shard in writer.missing)
+        with progress("Generating", len(plans), len(plans) - left) as advance:
+            for placed in _write_missing(writer, pool, order, tools):
+                new_frames += sum(episode.row["length"] for episode in placed)
+                redraws += sum(episode.row["draws"] - 1 for episode in placed)
+                advance(len(placed))
+        manifest = writer.finish(
+            recorder.columns_of(world),
+            vocabulary=world.curriculum.lexicon.phrases,
+            command=command_for(chosen, settings),
+            held_out=held_out_of(chosen) if isinstance(chosen, OpenScenario) else None,
+        )
+    return Generated(
+        path=folder,
+        episodes=manifest.episodes,
+        frames=manifest.frames,
+        new_frames=new_frames,
+        redraws=redraws,
+        seconds=time.perf_counter() - began,
+    )
+
+
+def _write_missing(
+    writer: Writer, pool: Pool, order: Order, tools: Toolchain
+) -> Iterator[list[Placed]]:
+    """Rehearse, number, film and write each missing shard, and give its episodes."""
+
+    def rehearse(shard: Shard) -> list[Take]:
+        return pool.call(recorder.rehearse, order, shard.plans)
+
+    numbered = (
+        (shard, writer.place(shard, [label for label, _ in takes]), takes)
+        for shard, takes in completed(pool, rehearse, writer.missing, in_order=True)
+    )
+    filmed = completed(pool, lambda job: pool.call(recorder.film, order, *job[1:]), numbered)
+    for (shard, placed, _), delivery in filmed:
+        if changes := differences(delivery.toolchain, tools):
+            raise NicoError(f"a node has {'; '.join(changes)}; all must have the same.")
+        writer.put(shard.path, delivery.data)
+        del delivery  # before the next one arrives
+        yield placed
+
+
+def _sized(scenario: Scenario, repeats: int | None, episodes: int | None) -> tuple[Scenario, int]:
+    """The scenario as it is stored, and the size of its corpus as its curriculum counts it."""
+    if isinstance(scenario, OpenScenario):
+        if repeats is not None:
+            raise NicoError("the open table has no patterns to repeat; give --episodes instead.")
+        episodes = scenario.episodes if episodes is None else episodes
+        return scenario.model_copy(update={"episodes": episodes}), episodes
+    if episodes is not None:
+        raise NicoError("this scenario lists its patterns; give --repeats instead of --episodes.")
+    return scenario, REPEATS if repeats is None else repeats
+
+
+def _pool(
+    world: World,
+    shards: list[Shard],
+    *,
+    renderer: RendererName,
+    workers: int | None,
+    ray: str | None,
+) -> AbstractContextManager[Pool]:
+    scenario, parts = world.curriculum.scenario, world.filming.parts()
+    # A generous guess, made before any studio can measure it. Noise hardly compresses.
+    bytes_a_pixel = 3 if scenario.variation.pixel_noise else 0.1
+    bytes_a_pixel += 0.5 if scenario.camera.depth else 0
+    frames = recorder.TYPICAL_FRAMES * max(len(shard.plans) for shard in shards)
+    usual = default_workers(frames * _pixels(scenario) * bytes_a_pixel)
     if ray:
         from simulator.jobs.cluster import ray_pool
 
-        opening = ray_pool(scene_parts(chosen), renderer, workers, ray)
-    else:
-        require_blender()
-        size = min(workers or default_workers(shard_bytes), len(shards))
-        opening = local_pool(scene_parts(chosen), renderer, size)
-    with writing(folder, settings, shards) as writer, opening as pool:
-        order = Order(chosen, seed, solve_postures(chosen.on_table))  # while Blender starts
-        check_feasible(World(chosen), order.postures, labels)
-        tools = pool.call(toolchain)
-        writer.begin(tools, pool.call(bytes_a_frame, order, labels[0]))
-        new_frames, redraws = sum(shard.frames for shard in writer.missing), 0
-        if new_frames < frames:
-            note(f"Resuming {folder}: {len(writer.missing)} of {len(shards)} shards are left.")
-        with progress("Generating", frames, frames - new_frames) as advance:
-            deliveries = completed(
-                pool, lambda s: pool.call(record_shard, order, s), writer.missing
-            )
-            for shard, delivery in deliveries:
-                if changes := differences(delivery.toolchain, tools):
-                    raise NicoError(f"a node has {'; '.join(changes)}; all must have the same.")
-                writer.put(shard.path, delivery.data)
-                redraws += delivery.redraws
-                advance(shard.frames)
-                del delivery  # before the next one arrives
-        writer.finish(order.columns, Language(chosen).lexicon.phrases, command_for(settings))
-    return Generated(folder, len(labels), frames, new_frames, redraws, time.perf_counter() - began)
+        return ray_pool(parts, renderer, workers or (usual if ray == "local" else None), ray)
+    require_blender()
+    return local_pool(parts, renderer, min(workers or usual, len(shards)))
 
 
-def _bytes_a_pixel(scenario: Scenario) -> float:
-    """A generous guess, made before any studio can measure it. Noise hardly compresses."""
-    return (3 if scenario.variation.pixel_noise else 0.1) + 0.5 * scenario.camera.depth
+def _pixels(scenario: Scenario) -> int:
+    return scenario.camera.width * scenario.camera.height * len(scenario.camera.names)

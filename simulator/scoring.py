@@ -1,76 +1,25 @@
-"""Scoring a policy on held-out patterns. The bundled model is scored by this and nothing else."""
+"""Scoring a policy on what a fold holds out. The bundled model is scored by this alone."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from math import ceil, sqrt
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil
 from numbers import Integral
-from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from dataset.plumbing.console import progress
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.judge import Verdict, judge
-from dataset.tasks.listed.patterns import Pattern
-from dataset.tasks.listed.scenario import Scenario
-from dataset.tasks.listed.splits import Label, fold_labels
-from dataset.tasks.scenario_file import load_scenario
-from simulator.rendering.studio import RendererName, Studio
-from simulator.tabletop.filming import scene_parts
-from simulator.tabletop.world import Policy, Recording, World, rollout
+from dataset.skills.library import SkillFiles, read_skill_files
+from dataset.tasks.curricula import curriculum_of
+from dataset.tasks.curriculum import Plan
+from dataset.tasks.scenario_file import ScenarioSource, load_scenario
+from simulator.rendering.studio import RendererName
+from simulator.tabletop.demonstration import episode_rng
+from simulator.tabletop.trials import Trial, pose_problem, rollout
+from simulator.tabletop.world import Policy, World, open_world
 
 TRIALS = 200
-# The last number of a trial's seed. It keeps these draws apart, and apart from any corpus's.
-DEVELOPMENT_STREAM, REPORTED_STREAM = 2, 4
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One attempt at a sentence."""
-
-    pattern: Pattern
-    instruction: str
-    recording: Recording
-    verdict: Verdict
-
-    @property
-    def success(self) -> bool:
-        return self.verdict.confirms(self.pattern)
-
-    @property
-    def seen(self) -> str:
-        """What the judge saw, in words."""
-        verdict = self.verdict
-        if verdict.target is None:
-            return "nothing moved 3 cm"
-        name, distance_m = (
-            self.pattern.objects[verdict.target],
-            verdict.displacements_m[verdict.target],
-        )
-        return (
-            f"{verdict.verb or 'no known move of'} {name} {verdict.speed or 'at neither speed'} "
-            f"({100 * np.linalg.norm(distance_m):.1f} cm at {100 * verdict.speed_m_s:.1f} cm/s)"
-            + ", and another object disturbed"
-            * verdict.disturbed
-        )
-
-    def summary(self) -> dict[str, Any]:
-        verdict, names = self.verdict, self.pattern.objects
-        return {
-            "success": self.success,
-            "sentence": self.instruction,
-            "asked": self.pattern.meaning._asdict(),
-            "seen": {
-                "verb": verdict.verb,
-                "object": None if verdict.target is None else names[verdict.target],
-                "speed": verdict.speed,
-                "speed_m_s": verdict.speed_m_s,
-                "others_disturbed": verdict.disturbed,
-            },
-            "displacements_m": dict(zip(names, verdict.displacements_m.tolist(), strict=True)),
-        }
+DEVELOPMENT_STREAM, REPORTED_STREAM = 2, 4  # no corpus has their draws, and they share none
 
 
 @dataclass(frozen=True)
@@ -84,81 +33,72 @@ class Score:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval of `success`."""
-        p, k = self.success, 1.959964**2 / len(self.trials)
-        half = sqrt(k * p * (1 - p) + k * k / 4)
-        return max(0.0, (p + k / 2 - half) / (1 + k)), min(1.0, (p + k / 2 + half) / (1 + k))
+        from scipy.stats import binomtest  # slow to import
+
+        wins = sum(trial.success for trial in self.trials)
+        low, high = binomtest(wins, len(self.trials)).proportion_ci(method="wilson")
+        return float(low), float(high)
+
+    @property
+    def by_skill(self) -> dict[str, float]:
+        """The success of the trials that have one step."""
+        outcomes = defaultdict(list)
+        for trial in self.trials:
+            if len(trial.problem.task) == 1:
+                outcomes[trial.problem.task[0].skill].append(trial.success)
+        return {skill: sum(own) / len(own) for skill, own in sorted(outcomes.items())}
 
     def summary(self) -> dict[str, Any]:
+        plans = (trial.problem.plan for trial in self.trials)
         return {
             "success": self.success,
             "interval_95": self.interval,
             "trials": len(self.trials),
-            "patterns": len({trial.pattern for trial in self.trials}),
+            "patterns": len({plan.pattern_number for plan in plans if plan}),
+            "by_skill": self.by_skill,
         }
-
-
-@contextmanager
-def open_world(scenario: Scenario, renderer: RendererName = "raster") -> Iterator[World]:
-    """A world with images."""
-    with Studio(scene_parts(scenario), renderer) as studio:
-        yield World(scenario, studio.render)
-
-
-def attempt(
-    world: World,
-    policy: Policy,
-    pattern: Pattern,
-    instruction: str,
-    rng: np.random.Generator,
-    tested: bool,
-) -> Trial:
-    """Give a policy a sentence and fresh positions, for one horizon whatever the sentence."""
-    world.reset(pattern.objects, rng, tested)
-    recording = rollout(world, policy, instruction)
-    return Trial(pattern, instruction, recording, judge(recording.object_poses))
 
 
 def score_in(
     world: World,
     policy: Policy,
-    labels: Sequence[Label],
+    plans: Sequence[Plan],
+    *,
     trials: int = TRIALS,
     seed: int = 0,
     development: bool = False,
 ) -> Score:
-    """Try each label's pattern equally often, on fresh positions."""
-    for name, value, least in (("trials", trials, 1), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or value < least:
-            raise NicoError(f"{name} must be a whole number of {least} or more, not {value!r}.")
-    rounds, results = ceil(trials / len(labels)), []
+    """Try fresh draws of each plan equally often, `trials` times or more in all."""
     stream = DEVELOPMENT_STREAM if development else REPORTED_STREAM
-    with progress("Carrying out sentences", rounds * len(labels)) as advance:
-        for round_number in range(rounds):
-            for label in labels:
-                assert label.action
-                rng = np.random.default_rng([seed, label.pattern, round_number, stream])
-                instruction = label.descriptions[rng.integers(len(label.descriptions))]
-                tested = label.fold == 0
-                results.append(attempt(world, policy, label.action, instruction, rng, tested))
-                advance(1)
+    rounds, results = ceil(trials / len(plans)), []
+    with progress("Carrying out sentences", rounds * len(plans)) as advance:
+        for plan in (replace(plan, repeat=number) for number in range(rounds) for plan in plans):
+            problem = pose_problem(world, plan, episode_rng(plan, seed, stream))
+            results.append(rollout(world, policy, problem))
+            advance(1)
     return Score(results)
 
 
 def score(
     policy: Policy,
-    scenario: str | Path | Scenario = "colours-6",
+    scenario: ScenarioSource = "colours-6",
     *,
     fold: int = 0,
     trials: int = TRIALS,
     seed: int = 0,
     renderer: RendererName = "raster",
     development: bool = False,
+    skills: SkillFiles = (),
 ) -> Score:
-    """Try every pattern that a fold holds out equally often, `trials` times or more in all.
+    """Try what a fold holds out, `trials` times or more, and each listed pattern equally often.
 
     Tune a policy with `development`. Those trials are never the reported ones, whatever the seed.
     """
-    scenario = load_scenario(scenario)
-    labels = fold_labels(scenario, fold)[1]
-    with open_world(scenario, renderer) as world:
-        return score_in(world, policy, labels, trials, seed, development)
+    for name, value, least in (("trials", trials, 1), ("seed", seed, 0)):
+        if not isinstance(value, Integral) or value < least:
+            raise NicoError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+    files = read_skill_files(skills)
+    curriculum = curriculum_of(load_scenario(scenario, files), files, complete=True)
+    plans = curriculum.trial_plans(fold, "test", trials)
+    with open_world(curriculum, renderer) as world:
+        return score_in(world, policy, plans, trials=trials, seed=seed, development=development)

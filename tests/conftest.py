@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -111,3 +112,39 @@ def small_run(small_corpus, brief_recipe, tmp_path_factory):
     from pvae.training import train
 
     return train(small_corpus, tmp_path_factory.mktemp("runs") / "brief", recipe=brief_recipe)
+
+
+@pytest.fixture(scope="session")
+def open_corpus(tmp_path_factory):
+    """Every skill in every fold, in small pictures with depth and masks."""
+    from dataset.corpus import Corpus
+    from simulator.generation import generate
+
+    folder = tmp_path_factory.mktemp("open")
+    (folder / "small.toml").write_text(
+        'base = "open"\ncamera = {width = 64, height = 48, depth = true, masks = true}\n'
+    )
+    return Corpus(generate(folder / "small.toml", folder / "corpus", episodes=52, workers=1).path)
+
+
+@pytest.fixture(scope="session")
+def forge():
+    """Changes a column and records the new hash, as a careless tool might."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    from dataset.storage.files import Files
+
+    def change_column(folder, path, column, change):
+        file = pq.ParquetFile(folder / path)
+        groups = [file.read_row_group(i) for i in range(file.num_row_groups)]
+        values = pa.array(change(groups[0][column].to_pylist()), groups[0][column].type)
+        groups[0] = groups[0].set_column(groups[0].column_names.index(column), column, values)
+        with pq.ParquetWriter(folder / path, groups[0].schema) as writer:
+            for group in groups:
+                writer.write_table(group)
+        manifest = json.loads((folder / "meta/nico.json").read_text())
+        manifest["files"][path] = Files(folder).record(path).model_dump()
+        (folder / "meta/nico.json").write_text(json.dumps(manifest))
+
+    return change_column

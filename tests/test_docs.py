@@ -17,13 +17,13 @@ BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.M | re.S)
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
 def test_examples_run(page, tmp_path):
-    """A TOML block is saved under the name in its first line. NICO_DOCS_VENV picks the install."""
+    """A block whose first line names a file is saved as that. NICO_DOCS_VENV picks the install."""
     programs = Path(os.environ.get("NICO_DOCS_VENV", sys.prefix), "bin")
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
     environment.pop("PYTHONPATH", None)
     for kind, code in BLOCK.findall(page.read_text()):
-        if kind == "toml":
-            (tmp_path / code.split("\n")[0].removeprefix("# ")).write_text(code)
+        if named := re.match(r"# (\S+\.(toml|py))\n", code):
+            (tmp_path / named[1]).write_text(code, encoding="utf-8")
             continue
         command = ["bash", "-euc", code] if kind == "sh" else [programs / "python", "-c", code]
         done = subprocess.run(

@@ -111,3 +111,13 @@ def test_other_files_are_never_overwritten(small_corpus, tmp_path):
     with pytest.raises(NicoError, match="already exists"):
         view_corpus(small_corpus, tmp_path)
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_an_open_corpus_is_filtered_by_any_of_an_episodes_steps(page, open_corpus, tmp_path):
+    page.goto(view_corpus(open_corpus, tmp_path / "page").as_uri())
+    page.select_option("[name=verb]", "lift")
+    lifts = [e for e in open_corpus if any(step.skill == "lift" for step in e.steps)]
+    assert any(len(episode.steps) > 1 for episode in lifts)
+    expect(page.locator(".card")).to_have_count(len(lifts))
+    expect(page.locator("#task")).to_have_text(lifts[0].task)
+    expect(page.locator("#curves polyline")).to_have_count(8)

@@ -1,5 +1,6 @@
 """Files of each released format, as that release wrote them. They must open for ever."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,10 @@ import pytest
 from dataset.corpus import Corpus
 from dataset.verification import verify
 from grounding.model import Model
+from pvae import execution
+from pvae.evaluation import evaluate
 from pvae.run import Run
+from simulator.tabletop.filming import Filming
 
 STORED = Path(__file__).with_name("stored")
 
@@ -38,3 +42,34 @@ def test_taught_model_format_2():
     model = Model.load(STORED / "adjectives-2.json")
     assert model.describe({"celsius": 33})["cold/hot"].phrase == "hot"
     assert model.missing == ("-99",)
+
+
+def test_what_format_1_does_not_store_is_recovered():
+    """The JSON file has what that release's own code replayed. Two episodes were redrawn."""
+    corpus = Corpus(STORED / "corpus-1-varied")
+    filming = Filming(corpus.curriculum)
+    assert verify(corpus.location).ok
+    for known in json.loads((STORED / "corpus-1-varied.json").read_text()):
+        episode = corpus[known["episode"]]
+        shot = filming.shot(episode.start, episode.true_angles_rad, episode.object_poses)
+        found = {
+            "sun": shot.light.sun,
+            "sky": shot.light.sky,
+            "towards_sun": shot.light.towards_sun,
+            "table_srgb": shot.tints["table"],
+            "eye": shot.camera.world_from_camera[:3].ravel(),
+            "last_angles_rad": episode.true_angles_rad[-1],
+        }
+        for name, value in found.items():
+            assert value == pytest.approx(known[name], abs=2e-6)
+        assert [step.skill for step in episode.steps] == [episode.action.step.skill]
+        assert episode.pattern == episode.pattern_number == corpus.table.pattern[episode.index]
+
+
+def test_a_run_of_format_1_still_acts_and_is_evaluated(tmp_path, monkeypatch):
+    run = Run.load(STORED / "run-1")
+    trial = execution.execute(run, "push the red cube fast", ["red", "blue"])
+    assert trial.asked == "push red fast" and trial.recording.actions_rad.shape == (100, 5)
+    monkeypatch.setattr(execution, "TRIALS", 2)
+    monkeypatch.setattr(execution, "CONTROL_TRIALS", 1)
+    assert evaluate(run, out=tmp_path / "out")["execute"]["trials"] == 2

@@ -15,6 +15,10 @@ SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of
 LicenceOption = Annotated[
     str | None, typer.Option("--licence", "--license", help="For the card, as in cc-by-4.0.")
 ]
+SkillsOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE.py", help="Run this file, for the skills in it. Can be repeated."),
+]
 PLAIN_PROGRESS_S = 10
 
 

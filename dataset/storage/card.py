@@ -14,7 +14,8 @@ from dataset.storage.columns import EYE, Columns
 from dataset.storage.images import decode_frame
 from dataset.storage.licences import licence_header
 from dataset.storage.manifest import Manifest
-from dataset.storage.shards import Shard
+from dataset.storage.shards import Shard, read_rows
+from dataset.tasks.sampled.scenario import OpenScenario
 
 SAMPLES = "meta/samples.png"
 
@@ -28,7 +29,7 @@ def card_files(
     if EYE in columns:
         rows = []
         for row, shard in enumerate(sampled):
-            group = row % len(shard.episodes)
+            group = row % len(shard.plans)
             cells = (
                 pq.ParquetFile(folder / shard.path).read_row_group(group, [EYE])[EYE].to_pylist()
             )
@@ -62,8 +63,12 @@ def card_files(
         manifest=manifest,
         columns=columns,
         has_images=EYE in columns,
-        samples=[s.episodes[row % len(s.episodes)].label.task for row, s in enumerate(sampled)],
-        folds=Counter(episode.label.fold for shard in shards for episode in shard.episodes),
+        is_open=isinstance(manifest.scenario, OpenScenario),
+        samples=[
+            read_rows(folder / shard.path)[row % len(shard.plans)]["tasks"][0]
+            for row, shard in enumerate(sampled)
+        ],
+        folds=Counter(plan.fold for shard in shards for plan in shard.plans),
     )
     return files | {"README.md": card.encode()}
 

@@ -9,13 +9,18 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, Field, PositiveInt, model_validator
 
-from dataset.tasks.listed.scenario import FPS, MAX_IMAGE_SIDE, Scenario
+from dataset.tasks.curriculum import Scenario
+from dataset.tasks.motion import FPS, PARTIES
+from dataset.tasks.sections import MAX_IMAGE_SIDE
 
 EYE = "observation.images.eye"
 FEATURES = "observation.features"
 STATE = "observation.state"
 ACTION = "action"
 OBJECT_POSES = "object_poses"
+JOINT_ANGLES = "joint_angles"
+CONTACTS = "contacts"
+STEP_INDEX = "step_index"
 INDICES = ("frame_index", "episode_index", "index", "task_index")
 
 
@@ -73,7 +78,9 @@ def motion_columns(joints: Sequence[str], unit: str) -> dict[str, Column]:
     return {STATE: angles, ACTION: angles, "timestamp": timestamp} | dict.fromkeys(INDICES, index)
 
 
-def scenario_columns(scenario: Scenario, joints: Sequence[str]) -> dict[str, Column]:
+def scenario_columns(
+    scenario: Scenario, actions: Sequence[str], joints: Sequence[str]
+) -> dict[str, Column]:
     cameras, columns = scenario.camera, {}
     size, axes = (cameras.height, cameras.width), ["height", "width", "channels"]
     for colour, depth, mask in map(camera_columns, cameras.names):
@@ -90,14 +97,24 @@ def scenario_columns(scenario: Scenario, joints: Sequence[str]) -> dict[str, Col
             unit = "row by row: 1 + an object's place from the left, or 0"
             columns[mask] = Column(dtype="uint8", shape=(prod(size),), unit=unit)
     parts = ("x", "y", "z", "qw", "qx", "qy", "qz")
-    names = [f"object{place}_{part}" for place in range(scenario.on_table) for part in parts]
+    names = [f"object{place}_{part}" for place in range(scenario.most_objects) for part in parts]
     columns[OBJECT_POSES] = Column(
         dtype="float32", shape=(len(names),), names=names, unit="m and unit quaternion"
     )
-    return columns | motion_columns(joints, "rad")
+    parties = len(PARTIES) + scenario.most_objects
+    columns[CONTACTS] = Column(
+        dtype="uint8",
+        shape=(parties**2,),
+        unit=f"{parties} × {parties}: 1 where two of {', '.join(PARTIES)} and the objects touched",
+    )
+    columns[JOINT_ANGLES] = Column(dtype="float32", shape=(len(joints),), names=joints, unit="rad")
+    columns[STEP_INDEX] = Column(dtype="int64", shape=(1,))
+    return columns | motion_columns(actions, "rad")
 
 
-def index_columns(length: int, episode: int, first_frame: int, task: int) -> dict[str, np.ndarray]:
+def index_columns(
+    length: int, *, episode: int, first_frame: int, task: int
+) -> dict[str, np.ndarray]:
     """The values that follow from an episode's place in its corpus."""
     frame = np.arange(length)
     numbers = frame, np.full(length, episode), first_frame + frame, np.full(length, task)

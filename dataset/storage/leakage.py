@@ -10,6 +10,8 @@ import numpy as np
 from dataset.corpus import Corpus, Episode
 from dataset.storage.columns import STATE
 from dataset.tasks.lexicon import Lexicon
+from dataset.tasks.sampled.folds import HeldOut
+from dataset.tasks.sampled.scenario import OpenScenario
 
 STRIDES = (2, 3, 4, 5)
 DECIMALS = 5
@@ -74,7 +76,29 @@ def leaks_of_fold(corpus: Corpus, fold: int) -> list[str]:
         for how, episodes in seen.leaked().items()
         if (count := sum(episode.fold == fold for episode in episodes))
     ]
+    broken = broken_splits(corpus, [fold])
+    found += [f"in {len(episodes)} episodes, {how}" for how, episodes in broken.items()]
     return found + seen.giveaways(corpus, fold)
+
+
+def broken_splits(corpus: Corpus, folds: Sequence[int] | None = None) -> dict[str, list[Episode]]:
+    """Each way in which an open table's episodes break its declared folds, with those that do."""
+    if not isinstance(corpus.scenario, OpenScenario):
+        return {}
+    broken = defaultdict(list)
+    for fold in corpus.folds if folds is None else folds:
+        declared = corpus.manifest.held_out.get(f"fold{fold}", HeldOut(objects=[], steps=[]))
+        objects, steps = set(declared.objects), set(declared.steps)
+        for episode in corpus:
+            kinds = [(body.colour, body.shape) for body in episode.bodies]
+            held = [(step.skill, *kinds[step.objects[0]]) in steps for step in episode.steps]
+            if episode.fold == fold and not all(held):
+                broken[f"a step is none that fold {fold} holds out"].append(episode)
+            if episode.fold != fold and any(held):
+                broken[f"a step is one that fold {fold} holds out"].append(episode)
+            if episode.fold != fold and objects.intersection(kinds):
+                broken[f"an object is one that fold {fold} holds out"].append(episode)
+    return broken
 
 
 def given_away(
@@ -112,8 +136,11 @@ def given_away(
 
 
 def _labels(episode: Episode, lexicon: Lexicon) -> dict[str, object]:
-    if episode.action:
-        return episode.action.meaning._asdict() | {"side": episode.action.target}
+    if episode.combination:
+        return episode.combination.meaning._asdict() | {"side": episode.combination.target}
+    if episode.steps:
+        first = episode.steps[0]
+        return {"skill": first.skill, "speed": first.speed, "side": first.objects[0]}
     places = zip(*map(lexicon.cut, episode.descriptions), strict=False)
     return {f"word {number}": frozenset(words) for number, words in enumerate(places, 1)}
 

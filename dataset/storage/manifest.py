@@ -4,10 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, NonNegativeInt, StringConstraints
 
-from dataset.tasks.listed.scenario import Scenario, Text
-from dataset.tasks.listed.splits import MAX_EPISODES
+from dataset.tasks.curriculum import Scenario
+from dataset.tasks.sampled.folds import HeldOut
+from dataset.tasks.sections import Text
+from dataset.tasks.task import MAX_EPISODES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_EPISODE_FRAMES = 10_000
 MANIFEST = "meta/nico.json"
 INFO = "meta/info.json"
@@ -51,4 +53,5 @@ class Manifest(Settings, Toolchain):
     vocabulary: list[Text] = Field(max_length=100_000)
     units: dict[str, str]
     splits: dict[str, dict[Literal["train", "test"], list[NonNegativeInt]]]  # chunk numbers
+    held_out: dict[str, HeldOut] = {}  # by fold, on the open table
     files: dict[InnerPath, FileRecord]

@@ -17,7 +17,7 @@ from dataset.storage.remote import Remote
 from dataset.storage.statistics import measure
 
 if TYPE_CHECKING:
-    from dataset.corpus import Episode
+    from dataset.episode import Episode
 
 MAX_EPISODE_BYTES = 2_000_000_000
 MAX_FETCH_BYTES = 100_000_000  # of a remote shard at a time

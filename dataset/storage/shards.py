@@ -1,4 +1,4 @@
-"""Shards: the plan of which episode goes where, and the bytes of one Parquet file."""
+"""Shards: which episode goes where, and the bytes of one Parquet file."""
 
 import io
 import json
@@ -6,73 +6,102 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dataset.plumbing.errors import NicoError
 from dataset.storage.columns import Column, Columns, arrow_schema, index_columns
 from dataset.storage.images import decode_frame
+from dataset.storage.labels import Label
 from dataset.storage.manifest import SHARD
 from dataset.storage.statistics import measure
-from dataset.tasks.listed.splits import Label
+from dataset.tasks.curriculum import Plan
 
-STATISTICS_KEY = "nico.statistics"
+ROWS_KEY = "nico.episodes"
 MAX_FILES_A_CHUNK = 1000  # three digits keep the names in order
 Frames = Mapping[str, Any]  # by column: a list of image files, or an array (T, ...)
-
-
-@dataclass(frozen=True)
-class Placed:
-    """An episode with its place in the corpus."""
-
-    label: Label
-    episode_index: int
-    first_frame: int
-    task_index: int
+Row = dict[str, Any]  # of the episodes table
 
 
 @dataclass(frozen=True)
 class Shard:
     chunk_index: int
     file_index: int
-    episodes: Sequence[Placed]
+    plans: Sequence[Plan]
 
     @property
     def path(self) -> str:
         return SHARD.format(chunk_index=self.chunk_index, file_index=self.file_index)
 
-    @property
-    def frames(self) -> int:
-        return sum(episode.label.length for episode in self.episodes)
+
+@dataclass(frozen=True)
+class Placed:
+    """An episode's row, with its place in the corpus."""
+
+    row: Row
+    task_index: int
 
 
-def list_tasks(labels: Iterable[Label]) -> list[str]:
-    return sorted({sentence for label in labels for sentence in label.descriptions})
-
-
-def plan_shards(labels: Sequence[Label], episodes_a_shard: int) -> list[Shard]:
-    """Number the episodes and frames without gaps, with a chunk for each value of `fold`."""
-    task_index = {task: number for number, task in enumerate(list_tasks(labels))}
-    placed, first_frame = [], 0
-    for number, label in enumerate(sorted(labels, key=lambda x: (x.fold < 0, x.fold))):
-        placed.append(Placed(label, number, first_frame, task_index[label.task]))
-        first_frame += label.length
-    shards = []
-    for chunk, (_, group) in enumerate(groupby(placed, lambda episode: episode.label.fold)):
-        episodes = list(group)
-        size = max(episodes_a_shard, ceil(len(episodes) / MAX_FILES_A_CHUNK))
-        for file, first in enumerate(range(0, len(episodes), size)):
-            shards.append(Shard(chunk, file, episodes[first : first + size]))
+def plan_shards(plans: Sequence[Plan], episodes_a_shard: int) -> list[Shard]:
+    """Shards in the corpus's order, with a chunk for each value of `fold`."""
+    ordered, shards = sorted(plans, key=lambda plan: (plan.fold < 0, plan.fold)), []
+    for chunk, (_, group) in enumerate(groupby(ordered, lambda plan: plan.fold)):
+        own = list(group)
+        size = max(episodes_a_shard, ceil(len(own) / MAX_FILES_A_CHUNK))
+        for file, first in enumerate(range(0, len(own), size)):
+            shards.append(Shard(chunk, file, own[first : first + size]))
     return shards
 
 
+class Ledger:
+    """Numbers episodes, frames and sentences without gaps. It is given the shards in order."""
+
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        known = {text for shard in shards for plan in shard.plans for text in plan.descriptions}
+        self.tasks = {task: number for number, task in enumerate(sorted(known))}
+        self.episodes = self.frames = 0
+
+    def place(self, shard: Shard, labels: Iterable[Label]) -> list[Placed]:
+        placed = []
+        for label in labels:
+            row = {
+                "episode_index": self.episodes,
+                "dataset_from_index": self.frames,
+                "dataset_to_index": self.frames + label.length,
+                "data/chunk_index": shard.chunk_index,
+                "data/file_index": shard.file_index,
+                "meta/episodes/chunk_index": 0,
+                "meta/episodes/file_index": 0,
+            } | label.row()
+            placed.append(Placed(row, self.count(row)))
+        return placed
+
+    def count(self, row: Row) -> int:
+        """Pass an episode, and give the number of its task."""
+        self.episodes, self.frames = self.episodes + 1, self.frames + row["length"]
+        return self.tasks.setdefault(row["tasks"][0], len(self.tasks))
+
+
+def read_rows(path: Path) -> list[Row]:
+    """The rows in the footer of a shard that has just been written."""
+    try:
+        return json.loads(pq.read_metadata(path).metadata[ROWS_KEY.encode()])
+    except (pa.ArrowException, KeyError, ValueError):
+        raise NicoError(f"{path} is damaged; delete it, and run the same command again.") from None
+
+
 def encode_shard(
-    columns: Columns, shard: Shard, recordings: Iterable[Frames], sink: io.BytesIO | None = None
+    columns: Columns,
+    episodes: Sequence[Placed],
+    recordings: Iterable[Frames],
+    sink: io.BytesIO | None = None,
 ) -> bytes:
-    """A Parquet file with a row group an episode, and their statistics in its footer."""
-    sink, schema, statistics = sink or io.BytesIO(), arrow_schema(columns), []
+    """A Parquet file with a row group an episode, and their rows and statistics in its footer."""
+    sink, schema, rows = sink or io.BytesIO(), arrow_schema(columns), []
     images = [name for name, column in columns.items() if column.dtype == "image"]
     codecs = {
         leaf: "none" if name in images else "zstd"
@@ -88,14 +117,24 @@ def encode_shard(
         write_statistics=scalars,
         write_page_checksum=True,  # for readers of a part, who can't hash the file
     ) as writer:
-        for episode, recorded in zip(shard.episodes, recordings, strict=True):
-            place = episode.episode_index, episode.first_frame, episode.task_index
-            frames = {**recorded, **index_columns(episode.label.length, *place)}
+        for episode, recorded in zip(episodes, recordings, strict=True):
+            row = episode.row
+            frames = {**recorded} | index_columns(
+                row["length"],
+                episode=row["episode_index"],
+                first_frame=row["dataset_from_index"],
+                task=episode.task_index,
+            )
             arrays = [_array(column, frames[name]) for name, column in columns.items()]
             writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
-            measured = (name for name, column in columns.items() if column.dtype != "uint8")
-            statistics.append({name: _measure(columns[name], frames[name]) for name in measured})
-        writer.add_key_value_metadata({STATISTICS_KEY: json.dumps(statistics)})
+            statistics = {
+                f"stats/{name}/{key}": value
+                for name, column in columns.items()
+                if column.dtype != "uint8"
+                for key, value in _measure(column, frames[name]).items()
+            }
+            rows.append(row | statistics)
+        writer.add_key_value_metadata({ROWS_KEY: json.dumps(rows)})
     return sink.getvalue()
 
 
@@ -105,7 +144,7 @@ def _array(column: Column, values: Any) -> pa.Array:
     if column.dtype == "image":
         cells = [pa.array(values, pa.binary()), pa.nulls(len(values), pa.string())]
         return pa.StructArray.from_arrays(cells, fields=list(column.arrow_type))
-    if column.dtype == "uint8":
+    if column.dtype == "uint8" and not isinstance(values, np.ndarray):
         # Masks. Parquet's writer takes ten times a chunk's memory, so a chunk is one frame.
         frames = (pa.array(np.asarray(mask, np.uint8).ravel()) for mask in values)
         return pa.chunked_array(pa.FixedSizeListArray.from_arrays(f, len(f)) for f in frames)

@@ -1,75 +1,103 @@
-"""Says what happened on the table from the objects' motion alone."""
+"""The one judge of experts, policies and stored episodes. It needs no simulator."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from dataset.tasks.listed.patterns import Pattern
-from dataset.tasks.listed.scenario import FPS
+from dataset.skills.skill import Outcome, Skill, fault_of
+from dataset.tasks.layout import TABLE_HEIGHT_M, TABLE_M
+from dataset.tasks.motion import ARM, HAND, ROBOT, TABLE, Motion, Track
+from dataset.tasks.task import Step, Task
 
-MOVED_M = 0.03
 UNDISTURBED_M = 0.005
-LIFTED_M = 0.01
 SLOW_BELOW_M_S = 0.085
 FAST_ABOVE_M_S = 0.105
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the judge saw. None stands for nothing that has a name."""
-
-    target: int | None
-    verb: str | None
-    speed: str | None
-    speed_m_s: float
-    disturbed: bool  # whether an object other than the target ever moved 5 mm
+    steps_done: int
+    reason: str | None  # why the next step failed, in words; None if all were done
     displacements_m: np.ndarray  # (K, 3)
 
-    def confirms(self, pattern: Pattern) -> bool:
-        return (self.verb, self.target, self.speed) == pattern.action and not self.disturbed
+    @property
+    def success(self) -> bool:
+        return self.reason is None
 
 
-def slide_direction(place: int, count: int) -> int:
-    """The way along y that an object slides: right for the rightmost, left for the others."""
-    return -1 if place == count - 1 else 1
+def judge(task: Task, skills: Mapping[str, Skill], motion: Motion) -> Verdict:
+    """Judge a whole motion, without being told when its steps began.
+
+    A step ends at the first pause by which it is achieved. The last one runs to the end.
+    """
+    displacements_m = motion.poses[-1, :, :3] - motion.poses[0, :, :3]
+    begin, pauses = 0, _pauses(motion) if len(task) > 1 else []
+    for done, step in enumerate(task):
+        ends = [end for end in pauses if end > begin] if done < len(task) - 1 else []
+        faults = []
+        for end in ends or [len(motion) - 1]:
+            faults.append(step_fault(step, skills[step.skill], motion[begin : end + 1]))
+            if faults[-1] is None:
+                begin = end
+                break
+        else:
+            reason = f"step {done + 1}: {faults[0]}" if len(task) > 1 else faults[0]
+            return Verdict(done, reason, displacements_m)
+    return Verdict(len(task), None, displacements_m)
 
 
-def judge(object_poses: np.ndarray) -> Verdict:
-    """Read poses (T, K, 7), or positions (T, K, 3), of objects in order from left to right."""
-    travel = (object_poses[..., :3] - object_poses[0, :, :3]).astype(float)
-    distances = np.linalg.norm(travel[-1, :, :2], axis=1)
-    strayed = np.linalg.norm(travel, axis=2).max(0) >= UNDISTURBED_M
-    target = int(distances.argmax())
-    if not distances[target] >= MOVED_M:
-        return Verdict(None, None, None, 0.0, bool(strayed.any()), travel[-1])
-    speed_m_s = _speed_m_s(travel[:, target, :2])
-    return Verdict(
-        target,
-        _verb(travel[-1, target], slide_direction(target, len(distances))),
-        "slow" if speed_m_s < SLOW_BELOW_M_S else "fast" if speed_m_s > FAST_ABOVE_M_S else None,
-        speed_m_s,
-        bool(np.delete(strayed, target).any()),
-        travel[-1],
+def step_fault(step: Step, skill: Skill, motion: Motion) -> str | None:
+    """Why a motion is not this step and nothing else, or None if it is."""
+    tracks = [motion.tracks[number] for number in step.objects]
+    return (
+        mishap(motion)
+        or disturbance(tracks[0])
+        or fault_of(skill, Outcome(tracks, step.variant))
+        or _wrong_speed(tracks[0], step.speed)
     )
 
 
-def _verb(displacement_m: np.ndarray, outwards: int) -> str | None:
-    """A verb needs twice as much motion along its axis as across it, and none off the table."""
-    x, y, z = displacement_m
-    if abs(z) > LIFTED_M:
+def mishap(motion: Motion) -> str | None:
+    """What no step allows, whatever its skill."""
+    touched = motion.contacts.any(0)
+    for limb, name in ((HAND, "hand"), (ARM, "arm")):
+        for obstacle, struck in ((TABLE, "the table"), (ROBOT, "the robot's own body")):
+            if touched[limb, obstacle]:
+                return f"the {name} struck {struck}"
+    for body, poses in zip(motion.bodies, motion.poses.swapaxes(0, 1), strict=True):
+        beyond = (poses[:, :2] < TABLE_M[0, :2]) | (poses[:, :2] > TABLE_M[1, :2])
+        if beyond.any() or poses[:, 2].min() < TABLE_HEIGHT_M:
+            return f"{body.name} left the table"
+    return None
+
+
+def disturbance(meant: Track) -> str | None:
+    """Whether an object other than the one meant was moved, even if it came back."""
+    moved = [track for track in meant.others if track.moved_m >= UNDISTURBED_M]
+    if not moved:
         return None
-    if abs(x) >= 2 * abs(y):
-        return "push" if x > 0 else "pull"
-    return "slide" if y * outwards >= 2 * abs(x) else None
+    worst = max(moved, key=lambda track: track.moved_m)
+    if meant.moved_m < UNDISTURBED_M:
+        return f"{worst.name} was moved, and not {meant.name}"
+    return f"{worst.name} was disturbed by {100 * worst.moved_m:.1f} cm"
 
 
-def _speed_m_s(travel_m: np.ndarray) -> float:
-    """Mean speed from 20% to 80% of the way, which no waiting before or after can change."""
-    distance = np.linalg.norm(travel_m[-1])
-    progress = travel_m @ travel_m[-1] / distance**2
+def speed_of(track: Track) -> str | None:
+    """Slow, fast, or None in between."""
+    speed_m_s = track.speed_m_s
+    if speed_m_s < SLOW_BELOW_M_S:
+        return "slow"
+    return "fast" if speed_m_s > FAST_ABOVE_M_S else None
 
-    def frame_at(share: float) -> float:
-        after = int(np.argmax(progress >= share))
-        return after - (progress[after] - share) / (progress[after] - progress[after - 1])
 
-    return float(0.6 * distance * FPS / (frame_at(0.8) - frame_at(0.2)))
+def _wrong_speed(track: Track, speed: str | None) -> str | None:
+    if speed is None or speed_of(track) == speed:
+        return None
+    return f"{track.name} moved at {100 * track.speed_m_s:.1f} cm/s, which is not {speed}"
+
+
+def _pauses(motion: Motion) -> list[int]:
+    """The first frame of each spell in which the hand touches nothing and all is at rest."""
+    calm = np.all([track.still & ~track.in_hand for track in motion.tracks], axis=0)
+    return (np.flatnonzero(calm[1:] & ~calm[:-1]) + 1).tolist()

@@ -2,46 +2,55 @@
 
 import json
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from dataset.plumbing.errors import NicoError
+from dataset.skills.library import SkillFile, known_words
+from dataset.tasks.curriculum import Scenario
 from dataset.tasks.listed.language import Language
-from dataset.tasks.listed.scenario import (
-    MAX_MESH_FACES,
-    Cameras,
-    Object,
-    Scenario,
-    Split,
-    Variation,
-    choices,
-)
-from dataset.tasks.looks import check_looks
+from dataset.tasks.listed.scenario import ListedScenario, Object, Split
+from dataset.tasks.looks import check_colours, check_looks
+from dataset.tasks.mesh_file import with_mesh, within_limit
+from dataset.tasks.sampled.curriculum import OpenCurriculum
+from dataset.tasks.sampled.scenario import Grammar, OpenScenario, Paint, Region, Shape, SkillWords
+from dataset.tasks.sections import Cameras, Variation, choices
 
 BUILT_IN = Path(__file__).parents[1] / "scenarios"
-MESH_SUFFIXES = (".obj", ".stl", ".gltf", ".glb")
-GLTF_COMPRESSIONS = {
-    "KHR_draco_mesh_compression": "Draco",
-    "EXT_meshopt_compression": "meshopt",
-    "KHR_meshopt_compression": "meshopt",
+SECTIONS: dict[str, Any] = {
+    "objects": Object,
+    "split": Split,
+    "variation": Variation,
+    "camera": Cameras,
+    "colours": Paint,
+    "shapes": Shape,
+    "skills": SkillWords,
+    "grammar": Grammar,
+    "region_m": Region,
 }
-MAX_FILE_BYTES = 200_000_000
-TABLES = {"objects": Object, "variation": Variation, "camera": Cameras, "split": Split}
+NAMED = ("objects", "colours", "shapes", "skills", "variants")  # tables whose keys are users' names
+TRY_OPEN = '; for more, start the file with base = "open"'
+Fields = dict[str, Any]
+ScenarioSource = str | Path | Scenario
 
 
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
-def load_scenario(source: str | Path | Scenario = "colours-6") -> Scenario:
-    """A scenario from a TOML file, a corpus's `meta/nico.json`, or a built-in's name."""
-    if isinstance(source, Scenario):
-        Language(source).check()
-        check_looks(source)
-        return source
+def load_scenario(
+    source: ScenarioSource = "colours-6", files: Sequence[SkillFile] = ()
+) -> Scenario:
+    """A scenario from a TOML file, a corpus's `meta/nico.json`, or a built-in's name.
+
+    The skills in `files` join the built-in ones. The scenario itself names no code.
+    """
+    if isinstance(source, ListedScenario | OpenScenario):
+        return _checked(source, files)
     path = Path(source).expanduser()
     if not path.is_file():
         if str(source) not in built_in_names():
@@ -49,43 +58,49 @@ def load_scenario(source: str | Path | Scenario = "colours-6") -> Scenario:
                 f"{source} is neither a file nor a built-in scenario ({choices(built_in_names())})."
             )
         path = BUILT_IN / f"{source}.toml"
+    skills = known_words(files)
     try:
         if path.suffix == ".json":
-            fields = json.loads(_read(path).read_bytes()).get("scenario") or {}
+            fields = json.loads(within_limit(path).read_bytes()).get("scenario") or {}
+        elif "base" in (given := _read_toml(path)):
+            fields = _over_the_open_table(given, skills, path.parent)
         else:
-            fields = _over_the_paper(_read_toml(path), path.parent)
-        scenario = Scenario.model_validate(fields)
-        Language(scenario).check()
-        check_looks(scenario)
+            fields = _over_the_paper(given, path.parent)
+        return _checked(TypeAdapter(Scenario).validate_python(fields), files)
     except ValidationError as error:
         raise NicoError(f"{path}: {_explain(error)}") from None
     except (ValueError, NicoError) as error:
         raise NicoError(f"{path}: {error}") from None
+
+
+def _checked(scenario: Scenario, files: Sequence[SkillFile]) -> Scenario:
+    if isinstance(scenario, OpenScenario):
+        check_colours(scenario)
+        OpenCurriculum(scenario, files).caster.check()
+    elif files:
+        raise NicoError("skills of your own need the open table; add --scenario open.")
+    else:
+        Language(scenario).check()
+        check_looks(scenario)
     return scenario
-
-
-def _read(path: Path) -> Path:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise NicoError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 10**6} MB")
-    return path
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return _tidy(tomllib.loads(_read(path).read_text(encoding="utf-8-sig")))
+        return _tidy(tomllib.loads(within_limit(path).read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError:
         raise NicoError("it is not UTF-8 text; save it as UTF-8") from None
 
 
 def _tidy(table: dict[str, Any], names: bool = False) -> dict[str, Any]:
-    """Keys in one letter case and spelling. The `names` of objects stay as written."""
+    """Keys in one letter case and spelling. Users' `names` stay as written."""
     tidied = {}
     for key, value in table.items():
         plain = key if names else key.lower().replace("color", "colour").replace("-", "_")
         if plain in tidied:
             raise NicoError(f"{plain} is given twice")
         nested = isinstance(value, dict)
-        tidied[plain] = _tidy(value, plain == "objects" and not names) if nested else value
+        tidied[plain] = _tidy(value, plain in NAMED and not names) if nested else value
     return tidied
 
 
@@ -107,53 +122,55 @@ def _over_the_paper(given: dict[str, Any], folder: Path) -> dict[str, Any]:
     if all(isinstance(name, str) and name in objects for name in used) and len(set(used)) > 1:
         objects = {name: thing for name, thing in objects.items() if name in used}
     fields["objects"] = {
-        name: {"words": [name]} | paper["objects"].get(name, {}) | _with_mesh(thing, name, folder)
+        name: {"words": [name]}
+        | paper["objects"].get(name, {})
+        | with_mesh(thing, f"objects.{name}", folder)
         for name, thing in objects.items()
     }
     return fields
 
 
-def _with_mesh(thing: dict[str, Any], name: str, folder: Path) -> dict[str, Any]:
-    """The object with its mesh file, named by `mesh` or by `shape`, read in."""
-    key = "mesh" if "mesh" in thing else "shape"
-    path = folder / Path(str(thing.get(key, ""))).expanduser()
-    if key == "shape" and path.suffix.lower() not in MESH_SUFFIXES:
-        return thing
-    if path.suffix.lower() not in MESH_SUFFIXES or not path.is_file():
-        raise NicoError(f"objects.{name}.{key}: {path} is no file of {choices(MESH_SUFFIXES)}")
-    import trimesh
+def _over_the_open_table(given: Fields, skills: dict[str, Fields], folder: Path) -> Fields:
+    """The open table with what is given. A list of colours, shapes or skills keeps those alone."""
+    usual: Fields = _read_toml(BUILT_IN / "open.toml") | {"skills": skills}
+    fields: Fields = usual | given | {"base": str(given["base"]).strip().lower()}
+    for key in ("grammar", "variation", "region_m"):
+        if isinstance(fields[key], dict):
+            fields[key] = usual[key] | fields[key]
+    chosen = {key: _entries(key, fields[key]) for key in ("colours", "shapes", "skills")}
+    fields["colours"] = {
+        name: {"colour": name, "words": [name]} | usual["colours"].get(name, {}) | own
+        for name, own in chosen["colours"].items()
+    }
+    fields["shapes"] = {}
+    for name, own in chosen["shapes"].items():
+        own = with_mesh(own, f"shapes.{name}", folder)
+        default = {"words": [name]} if "mesh" in own else {"shape": name, "words": [name]}
+        fields["shapes"][name] = default | usual["shapes"].get(name, {}) | own
+    fields["skills"] = {name: _skill(name, own, skills) for name, own in chosen["skills"].items()}
+    return fields
 
-    is_gltf = path.suffix.lower() in (".gltf", ".glb")
-    try:
-        if is_gltf:
-            _require_uncompressed(_read(path))
-        mesh = trimesh.load_mesh(_read(path), skip_materials=True)
-    except Exception as error:  # each format's parser fails in its own way
-        raise NicoError(f"objects.{name}.{key}: {path} can't be read ({error})") from None
-    if not 4 <= len(mesh.faces) <= MAX_MESH_FACES or mesh.extents.min() < mesh.extents.max() / 100:
+
+def _entries(key: str, given: Any) -> dict[str, Fields]:
+    if isinstance(given, list) and all(isinstance(name, str) for name in given):
+        return {name: {} for name in given}
+    if not isinstance(given, dict) or not all(isinstance(own, dict) for own in given.values()):
+        raise NicoError(f"{key}: give a list of names, or a table for each, as in [{key}.NAME]")
+    return given
+
+
+def _skill(name: str, own: Fields, known: dict[str, Fields]) -> Fields:
+    """A skill with the scenario's own words. New phrasings leave none of the old ones reserved."""
+    if name not in known:
         raise NicoError(
-            f"objects.{name}.{key}: {path} must be a solid of 4 to {MAX_MESH_FACES:,} triangles, "
-            f"not flat; it has {len(mesh.faces):,}"
+            f"skills.{name}: no such skill; choose from {choices(known)}, or name its file with "
+            "--skills"
         )
-    mesh.merge_vertices(merge_tex=True, merge_norm=True)
-    mesh.fix_normals()
-    vertices = (mesh.vertices - mesh.bounds.mean(0)) / mesh.extents.max()
-    if is_gltf:  # glTF has y up
-        vertices = vertices[:, [0, 2, 1]] * [1, -1, 1]
-    rest = {other: value for other, value in thing.items() if other != key}
-    return rest | {"mesh": {"vertices": vertices.round(5).tolist(), "faces": mesh.faces.tolist()}}
-
-
-def _require_uncompressed(gltf: Path) -> None:
-    """trimesh would read compressed geometry as zeros."""
-    data = gltf.read_bytes()
-    if data.startswith(b"glTF"):  # the binary form, whose first chunk is the JSON
-        data = data[20 : 20 + int.from_bytes(data[12:16], "little")]
-    required = json.loads(data.decode("utf-8-sig", "replace")).get("extensionsRequired", ())
-    for extension in GLTF_COMPRESSIONS.keys() & required:
-        raise NicoError(
-            f"it is compressed with {GLTF_COMPRESSIONS[extension]}; export it without compression"
-        )
+    words = ("phrasings", "reserved", "variants")
+    for key in own.keys() - set(words):
+        if own[key] != known[name].get(key):
+            raise NicoError(f"skills.{name}.{key}: no such key; choose from {choices(words)}")
+    return known[name] | ({"reserved": ()} if "phrasings" in own else {}) | own
 
 
 def _explain(error: ValidationError) -> str:
@@ -168,9 +185,14 @@ def _explain(error: ValidationError) -> str:
 
 def _in_words(mistake: ErrorDetails) -> str:
     """A mistake with its key and the choices."""
-    where = [str(step) for step in mistake["loc"] if isinstance(step, str) and step != "[key]"]
+    kind, *where = (str(step) for step in mistake["loc"] if isinstance(step, str))
+    where = [step for step in where if step not in ("[key]", "any")]
     text = mistake["msg"].removeprefix("Value error, ")
     if mistake["type"] == "extra_forbidden":
-        table: Any = TABLES[where[0]] if len(where) > 1 else Scenario
-        text = f"no such key; choose from {choices(table.model_fields)}"
+        whole = OpenScenario if kind == "open" else ListedScenario
+        keys = (SECTIONS[where[0]] if len(where) > 1 else whole).model_fields
+        text = f"no such key; choose from {choices(keys)}"
+    only_open = OpenScenario.model_fields.keys() - ListedScenario.model_fields.keys()
+    if kind == "listed" and where[:1] and where[0] in {"verbs", "on_table", *only_open}:
+        text += TRY_OPEN
     return f"{'.'.join(where)}: {text}" if where else text

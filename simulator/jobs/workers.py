@@ -1,7 +1,7 @@
 """Studios that take shards from a queue, on this machine's cores or on a Ray cluster."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
@@ -83,9 +83,9 @@ def local_pool(parts: Sequence[Part], renderer: RendererName, size: int) -> Iter
 
 
 def completed(
-    pool: Pool, work: Callable[[Any], Any], jobs: Sequence[Any]
+    pool: Pool, work: Callable[[Any], Any], jobs: Iterable[Any], *, in_order: bool = False
 ) -> Iterator[tuple[Any, Any]]:
-    """Each job with its result, as it is done. Few are in flight, so memory stays flat."""
+    """Each job with its result, when done or in order. Few are in flight, so memory stays flat."""
     waiting = iter(jobs)
     running: dict[Future[Any], Any] = {}
     threads = ThreadPoolExecutor(pool.size + 1)
@@ -95,7 +95,7 @@ def completed(
                 running[threads.submit(work, job)] = job
             if not running:
                 return
-            future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            future = next(iter(running if in_order else wait(running, None, FIRST_COMPLETED).done))
             yield running.pop(future), future.result()
             del future  # and its result, while the next is awaited
     finally:

@@ -1,99 +1,157 @@
-"""Inverse kinematics of the left arm: ikpy for via poses, damped least squares between them."""
+"""Inverse kinematics of the left arm.
+
+ikpy solves one anchor for each tool. Its solutions drift through the null space, so that near
+targets can get far postures, which no model could learn. Every other posture is therefore the one
+nearest to the anchor that does the job, and so a smooth function of its target.
+"""
 
 import io
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
-from nico_assets.robot import ARM_JOINTS, FINGERTIP, SEATED_RAD, load_robot, posed_urdf, turn
+from nico_assets.embodiments import Embodiment, Tool
+from nico_assets.robot import FINGERTIP, load_robot, posed_urdf
 
 TOLERANCE_M = 0.001
-LIMITS_RAD = np.array([load_robot().joints[name].limits_rad for name in ARM_JOINTS]).T  # (2, 5)
+ANCHOR_M = np.array([0.34, 0.03, 0.51])
+DOWN = np.array([0, 0, -1.0])
+# What a radian costs beside a metre of position: of tilt, of twist, off the anchor, near a limit.
+TILT, TWIST, ANCHORING, LIMIT = 0.005, 0.01, 0.002, 0.05
+LIMIT_MARGIN_RAD = 0.05
+ELBOW_OUT_RAD = 0.25  # the least spread of the arm, which keeps the elbow off the chest
 
 
 class UnreachableError(NicoError):
-    """The fingertip can't get to a target."""
+    """The hand can't get to a target."""
 
 
-def fingertip(joints_rad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The fingertip's position (..., 3) and its Jacobian (..., 3, 5) at angles (..., 5)."""
-    *links, last = _links()
-    pose, origins, axes = np.eye(4), [], []
-    for i, (offset, axis) in enumerate(links):
-        pose = pose @ offset @ turn(axis, joints_rad[..., i])
-        origins.append(pose[..., :3, 3])
-        axes.append(pose[..., :3, :3] @ axis)
-    position = (pose @ last[0])[..., :3, 3]
-    levers = position[..., None] - np.stack(origins, -1)
-    return position, np.cross(np.stack(axes, -1), levers, axis=-2)
+class Reach:
+    """The kinematics of one tool. Angles are those of the arm's N joints."""
+
+    def __init__(self, embodiment: Embodiment, tool: Tool) -> None:
+        self._embodiment, self._linkage = embodiment, embodiment.linkage
+        self._limits_rad = embodiment.limits_rad[:, : len(embodiment.arm)].copy()
+        self._limits_rad[0, embodiment.arm.index("l_arm_x")] = ELBOW_OUT_RAD
+        _, offset = self._linkage.mounts[tool.link]
+        # Columns, in the last joint's frame: the point, the way down, and an axis across the hand.
+        local = np.array([[*tool.point_m, 1], [*tool.down, 0], [1, 0, 0, 0]]).T
+        self._tool = offset @ local
+        self.anchor_rad = self._solve_anchor()
+
+    def forward(self, angles_rad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The point, way down and cross axis (..., 3, 3) at angles (..., N), as rows, and their
+        Jacobians (..., 3, 3, N)."""
+        joints = self._linkage.joint_poses(angles_rad)
+        vectors = (joints[..., -1, :3, :] @ self._tool).swapaxes(-1, -2)
+        axes = (joints[..., :3, :3] @ self._linkage.axes[: joints.shape[-3], :, None])[..., 0]
+        levers = np.repeat(vectors[..., None, :], joints.shape[-3], axis=-2)
+        levers[..., 0, :, :] -= joints[..., :3, 3]
+        return vectors, np.cross(axes[..., None, :, :], levers).swapaxes(-1, -2)
+
+    def position_m(self, angles_rad: np.ndarray) -> np.ndarray:
+        """The tool's point (..., 3)."""
+        return self.forward(angles_rad)[0][..., 0, :]
+
+    def yaw_rad(self, angles_rad: np.ndarray) -> np.ndarray:
+        """The hand's turn about the vertical (...)."""
+        across = self.forward(angles_rad)[0][..., 2, :]
+        return np.arctan2(across[..., 1], across[..., 0])
+
+    def postures(
+        self, targets_m: np.ndarray, down: np.ndarray = DOWN, yaws_rad: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Angles (M, N) for targets (M, 3), by Gauss-Newton. `down` (3,) and yaws (M,) give way."""
+        count, (low, high) = len(targets_m), self._limits_rad
+        twist = np.zeros((count, 1, 3))  # the hand's cross axis has no part along this
+        if yaws_rad is not None:
+            twist[:, 0, :2] = TWIST * np.column_stack([-np.sin(yaws_rad), np.cos(yaws_rad)])
+        angles_rad, unit = np.tile(self.anchor_rad, (count, 1)), np.eye(len(low))
+        for _ in range(40):
+            vectors, jacobians = self.forward(angles_rad)
+            errors = np.concatenate(
+                [
+                    targets_m - vectors[:, 0],
+                    TILT * (down - vectors[:, 1]),
+                    -(twist @ vectors[:, 2, :, None])[:, 0],
+                ],
+                axis=1,
+            )
+            rows = np.concatenate(
+                [jacobians[:, 0], TILT * jacobians[:, 1], twist @ jacobians[:, 2]], axis=1
+            )
+            beyond = angles_rad - angles_rad.clip(low + LIMIT_MARGIN_RAD, high - LIMIT_MARGIN_RAD)
+            stiffness = (
+                ANCHORING**2 + LIMIT**2 * (beyond != 0) + 0.01 * np.square(errors).sum(1)[:, None]
+            )
+            pull = ANCHORING**2 * (self.anchor_rad - angles_rad) - LIMIT**2 * beyond
+            step = np.linalg.solve(
+                rows.swapaxes(1, 2) @ rows + stiffness[..., None] * unit,
+                rows.swapaxes(1, 2) @ errors[..., None] + pull[..., None],
+            )[..., 0]
+            longest = np.abs(step).max(1, keepdims=True)
+            angles_rad = angles_rad + step * 0.3 / longest.clip(0.3)
+            if longest.max() < 0.003:
+                break
+        return angles_rad.clip(low, high)
+
+    def track(
+        self, path_m: np.ndarray, near_rad: np.ndarray, slack_m: np.ndarray | float = 0.0
+    ) -> np.ndarray:
+        """Angles (T, N) that follow a path (T, 3), each frame found from nearby angles (T, N).
+
+        Where the path is out of reach, they may miss it by `slack_m` (T,) beyond the tolerance.
+        """
+        low, high = self._limits_rad
+        angles_rad = near_rad.clip(low, high)
+        for _ in range(20):
+            vectors, jacobians = self.forward(angles_rad)
+            error, jacobian = path_m - vectors[:, 0], jacobians[:, 0]
+            if np.abs(error).max() < TOLERANCE_M / 10:
+                return angles_rad
+            # A joint gives way to the others as it nears a limit.
+            room = np.minimum(angles_rad - low, high - angles_rad)
+            weighted = jacobian.swapaxes(1, 2) * (room / 0.1).clip(0.01, 1)[..., None]
+            damped = jacobian @ weighted + 1e-5 * np.eye(3)
+            step = (weighted @ np.linalg.solve(damped, error[..., None]))[..., 0]
+            angles_rad = (angles_rad + step.clip(-0.2, 0.2)).clip(low, high)
+        self._require_reached(angles_rad, path_m, slack_m)
+        return angles_rad
+
+    def _require_reached(
+        self, angles_rad: np.ndarray, targets_m: np.ndarray, slack_m: np.ndarray | float = 0.0
+    ) -> None:
+        misses_m = np.linalg.norm(self.position_m(angles_rad) - targets_m, axis=-1)
+        reached = misses_m < TOLERANCE_M + slack_m
+        if not reached.all():
+            x, y, z = targets_m[~reached][0]
+            raise UnreachableError(f"the hand can't reach ({x:.3f}, {y:.3f}, {z:.3f}) m")
+
+    def _solve_anchor(self) -> np.ndarray:
+        from ikpy.chain import Chain
+        from ikpy.link import URDFLink
+        from scipy.spatial.transform import Rotation
+
+        arm = self._embodiment.arm
+        joints = load_robot().chain(FINGERTIP)
+        links = Chain.from_urdf_file(
+            io.StringIO(posed_urdf(self._embodiment.posture_rad, arm)),
+            base_elements=[name for joint in joints for name in (joint.parent, joint.name)],
+            active_links_mask=[False, *(joint.name in arm for joint in joints)],
+            symbolic=False,
+        ).links[: 1 + len(arm)]
+        point_m, down = self._tool[:3, 0], self._tool[:3, 1]
+        rpy_rad = Rotation.align_vectors([down], [[0, 0, 1]])[0].as_euler("xyz")
+        tip = URDFLink("tool", point_m, rpy_rad, joint_type="fixed", use_symbolic_matrix=False)
+        chain = Chain([*links, tip], [False, *[True] * len(arm), False])
+        home_rad = [0, *self._embodiment.home_rad[: len(arm)], 0]
+        solved = chain.inverse_kinematics(ANCHOR_M, DOWN, "Z", initial_position=home_rad, tol=1e-4)
+        solved = chain.inverse_kinematics(
+            ANCHOR_M, initial_position=solved
+        )  # the point comes first
+        self._require_reached(solved[None, 1:-1], ANCHOR_M[None])  # ikpy misses without a word
+        return solved[1:-1]
 
 
-def solve(target_m: np.ndarray, pointing: np.ndarray, start_rad: np.ndarray) -> np.ndarray:
-    """Angles (5,) that put the fingertip at a target, with the fingers along `pointing`.
-
-    The direction is what makes the wrist take part. It gives way where the limits forbid it.
-    """
-    chain = _chain()
-    angles = chain.active_to_full(start_rad, np.zeros(len(chain.links)))
-    direction = pointing / np.linalg.norm(pointing)
-    angles = chain.inverse_kinematics(target_m, direction, "Z", initial_position=angles, tol=1e-4)
-    if _missed(fingertip(chain.active_from_full(angles))[0], target_m).any():
-        angles = chain.inverse_kinematics(target_m, initial_position=angles)
-    joints_rad = chain.active_from_full(angles)
-    _require_reached(joints_rad, target_m)  # ikpy returns its best effort without a word
-    return joints_rad
-
-
-def track(path_m: np.ndarray, near_rad: np.ndarray) -> np.ndarray:
-    """Angles (T, 5) that follow a path (T, 3), each frame found from nearby angles (T, 5)."""
-    joints_rad = near_rad.clip(*LIMITS_RAD)
-    for _ in range(20):
-        position, jacobian = fingertip(joints_rad)
-        error = path_m - position
-        if np.abs(error).max() < TOLERANCE_M / 20:
-            break
-        # A joint gives way to the others as it nears a limit.
-        room = np.minimum(joints_rad - LIMITS_RAD[0], LIMITS_RAD[1] - joints_rad)
-        weighted = jacobian.swapaxes(1, 2) * (room / 0.1).clip(0.01, 1)[..., None]
-        step = weighted @ np.linalg.solve(jacobian @ weighted + 1e-5 * np.eye(3), error[..., None])
-        joints_rad = (joints_rad + step[..., 0].clip(-0.2, 0.2)).clip(*LIMITS_RAD)
-    _require_reached(joints_rad, path_m)
-    return joints_rad
-
-
-def _missed(position_m: np.ndarray, target_m: np.ndarray) -> np.ndarray:
-    return ~(np.linalg.norm(position_m - target_m, axis=-1) < TOLERANCE_M)
-
-
-def _require_reached(joints_rad: np.ndarray, target_m: np.ndarray) -> None:
-    missed = _missed(fingertip(joints_rad)[0], target_m)
-    if missed.any():
-        x, y, z = target_m[missed][0]
-        raise UnreachableError(f"the hand can't reach ({x:.3f}, {y:.3f}, {z:.3f}) m")
-
-
-@cache
-def _links() -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each moving joint's offset from the last and its axis, then the offset to the fingertip."""
-    links, offset = [], np.eye(4)
-    for joint in load_robot().chain(FINGERTIP):
-        offset = offset @ joint.parent_from_child(SEATED_RAD.get(joint.name, 0.0))
-        if joint.name in ARM_JOINTS or joint.child == FINGERTIP:
-            links.append((offset, joint.axis))
-            offset = np.eye(4)
-    return links
-
-
-@cache
-def _chain() -> Any:
-    from ikpy.chain import Chain
-
-    joints = load_robot().chain(FINGERTIP)
-    return Chain.from_urdf_file(
-        io.StringIO(posed_urdf(SEATED_RAD, ARM_JOINTS)),
-        base_elements=[name for joint in joints for name in (joint.parent, joint.name)],
-        active_links_mask=[False, *(joint.name in ARM_JOINTS for joint in joints)],
-        symbolic=False,
-    )
+reach_of = cache(Reach)

@@ -1,4 +1,4 @@
-"""The arm and the objects in MuJoCo. Objects move by contact alone."""
+"""The robot, the table and the objects in MuJoCo. Objects move by contact alone."""
 
 from functools import cache, lru_cache
 from typing import Any
@@ -6,127 +6,162 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from dataset.tasks.listed.scenario import FPS, MAX_STEP_RAD, Scenario
-from nico_assets.robot import ARM_JOINTS, SEATED_RAD, posed_urdf
-from simulator.tabletop.kinematics import LIMITS_RAD
-from simulator.tabletop.start import TABLE_HEIGHT_M, TABLE_M, Shape, Start, make_shape
+from dataset.tasks.layout import TABLE_FRICTION, TABLE_M
+from dataset.tasks.motion import ARM, FPS, HAND, MAX_STEP_RAD, PARTIES, ROBOT, TABLE
+from dataset.tasks.solids import Solid
+from dataset.tasks.task import Start
+from nico_assets.embodiments import Embodiment
+from nico_assets.robot import load_robot, posed_urdf
 
 STEPS_A_FRAME = 8
-SERVO_LAG_S = 0.01
+GOVERNED = 0.85  # of the top speed, which leaves room for what a joint gains within one step
 HAND_LINKS = ("left_palm", "left_index", "left_ring", "left_thumb")
+# Stiffness in N·m/rad, damping in N·m·s/rad and the gearing's inertia in kg·m². Fingers are soft,
+# so that they wrap round what they hold.
+ARM_SERVO = {"kp": 800, "kv": 7, "armature": 0.02}
+FINGER_SERVO = {"kp": 0.9, "kv": 0, "armature": 1e-4}
+MOVING, LOOSE = 1, 2  # bits of MuJoCo's collision masks
+HEAD_GROUP = 3
+_GEOM = mujoco.mjtGeom
 
 
 class Physics:
-    """A scenario's table, on which one arrangement of objects is simulated at a time."""
+    """One arrangement of objects at a time, before one embodiment of the robot."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.shapes = {name: make_shape(thing) for name, thing in scenario.objects.items()}
-        # Objects that differ in colour alone share a model.
-        forms: dict[object, str] = {}
-        self.form = {
-            name: forms.setdefault((thing.shape, thing.mesh, thing.size_m), name)
-            for name, thing in scenario.objects.items()
-        }
-        self._kinds = {
-            name: o.shape if o.mesh is None else "mesh" for name, o in scenario.objects.items()
-        }
-        self._compiled = lru_cache(32)(self._compile)
+    def __init__(self, embodiment: Embodiment) -> None:
+        self.embodiment = embodiment
+        self._count = len(embodiment.joints)
+        self._motors = [load_robot().joints[name] for name in embodiment.joints]
+        self._governed_rad_s = GOVERNED * min(motor.speed_rad_s for motor in self._motors)
+        self._compiled = lru_cache(8)(self._compile)
         self.model: Any = None
         self.data: Any = None
 
     def reset(self, start: Start) -> None:
-        forms = tuple(self.form[name] for name in start.objects)
-        self.model, self.data, self._forbidden = self._compiled(forms)
+        solids = tuple(body.solid for body in start.bodies)
+        self.model, self.data, self._party_of_geom = self._compiled(solids)
         mujoco.mj_resetData(self.model, self.data)
-        self.data.qpos[:5] = self.data.act[:] = start.joints_rad
-        self._poses = self.data.qpos[5:].reshape(-1, 7)
-        self._poses[:, :2] = start.positions_m
-        self._poses[:, 2] = [TABLE_HEIGHT_M + self.shapes[n].half_size_m[2] for n in start.objects]
-        self._poses[:, 3], self._poses[:, 6] = (
-            np.cos(start.yaws_rad / 2),
-            np.sin(start.yaws_rad / 2),
-        )
+        self._joints, self._set_points = self.data.qpos[: self._count], self.data.act
+        self._joints[:] = self._set_points[:] = start.joints_rad[self.embodiment.action_of_joint]
+        self._speeds = self.data.qvel[: self._count]
+        self._poses = self.data.qpos[self._count :].reshape(-1, 7)
+        self._poses[:] = start.poses
         mujoco.mj_forward(self.model, self.data)
+        self.contacts = np.zeros((len(PARTIES) + len(solids),) * 2, bool)
+        self._note_contacts([self.data.contact.geom])
+        self.contacts[TABLE, len(PARTIES) :] = self.contacts[len(PARTIES) :, TABLE] = True
 
-    def step(self, target_rad: np.ndarray) -> None:
-        """Move the servos' set points evenly to a target over one frame, within NICO's limits."""
-        change = target_rad.clip(*LIMITS_RAD) - self.data.act
-        self.data.ctrl[:] = change.clip(-MAX_STEP_RAD, MAX_STEP_RAD) * FPS
-        mujoco.mj_step(self.model, self.data, STEPS_A_FRAME)
+    def step(self, targets_rad: np.ndarray) -> None:
+        """Move the servos' set points evenly towards targets over one frame."""
+        targets_rad = targets_rad.clip(*self.embodiment.limits_rad)[self.embodiment.action_of_joint]
+        self.data.ctrl[:] = (targets_rad - self._set_points).clip(-MAX_STEP_RAD, MAX_STEP_RAD) * FPS
+        racing = np.abs(self._set_points - self._joints).max() > MAX_STEP_RAD / 4 or (
+            np.abs(targets_rad - self._joints).max() > MAX_STEP_RAD
+        )
+        model, data, pairs = self.model, self.data, []
+        for _ in range(STEPS_A_FRAME):  # one by one, or a brief strike would go unseen
+            mujoco.mj_step(model, data)
+            if racing:  # a motor at full power, with gravity behind it, would pass its top speed
+                self._speeds.clip(-self._governed_rad_s, self._governed_rad_s, out=self._speeds)
+            if data.ncon:
+                pairs.append(data.contact.geom.copy())
+        self._note_contacts(pairs)
 
     @property
     def joints_rad(self) -> np.ndarray:
-        return self.data.qpos[:5].copy()
+        """The angle of every joint that moves."""
+        return self._joints.copy()
 
     @property
     def object_poses(self) -> np.ndarray:
         """(K, 7): x, y, z, qw, qx, qy, qz."""
         return self._poses.copy()
 
-    @property
-    def collided(self) -> bool:
-        """Whether anything touches but the hand and an object, or an object and the table."""
-        pairs = self.data.contact.geom
-        return bool(self._forbidden[pairs[:, 0], pairs[:, 1]].any())
-
     def in_line_of_sight(self, eye_m: np.ndarray, place: int) -> bool:
         """Whether an object is the first thing on the way from a point to its centre."""
-        hit, head = np.zeros(1, np.int32), self.model.body("head").id
-        mujoco.mj_ray(
-            self.model, self.data, eye_m, self._poses[place, :3] - eye_m, None, 1, head, hit
-        )
-        return self.model.geom_bodyid[hit[0]] == self.model.body(f"object{place}").id
+        hit, groups = np.zeros(1, np.int32), (np.arange(6) != HEAD_GROUP).astype(np.uint8)
+        way_m = self._poses[place, :3] - eye_m
+        mujoco.mj_ray(self.model, self.data, eye_m.copy(), way_m, groups, 1, -1, hit)
+        return self._party_of_geom[hit[0]] == len(PARTIES) + place
 
-    def _compile(self, objects: tuple[str, ...]) -> tuple[Any, Any, np.ndarray]:
-        spec = mujoco.MjSpec.from_string(_robot_urdf())
-        spec.compiler.fusestatic = False
-        spec.option.timestep = 1 / (FPS * STEPS_A_FRAME)
-        spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-        for body in spec.bodies:
-            body.gravcomp = 1
-        for geom in spec.geoms:
-            geom.contype, geom.conaffinity = 0, int(_moves(geom.parent))
-            # Rolling friction stands in for a soft pad, whose patch of contact resists turning.
-            geom.priority, geom.condim, geom.friction = 1, 6, [1, 0.005, 0.03]
-            geom.solref = [0.01, 1]
-        for name in ARM_JOINTS:
-            spec.joint(name).armature = 0.02
-            servo = spec.add_actuator(target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-            servo.set_to_intvelocity(kp=2000, kv=2000 * SERVO_LAG_S, inheritrange=True)
-        spec.worldbody.add_geom(
-            name="table",
-            type=mujoco.mjtGeom.mjGEOM_PLANE,
-            size=[1, 1, 1],
-            pos=[0, 0, TABLE_M[1, 2]],
-            friction=[0.3, 0, 0],
-        )
-        for place, name in enumerate(objects):
-            _add_object(spec, f"object{place}", self._kinds[name], self.shapes[name])
+    def _note_contacts(self, pairs: list[np.ndarray]) -> None:
+        """Set `contacts`. Objects at rest sleep, which is quick, and keep the contacts they had."""
+        idle = np.zeros(len(self.contacts), bool)
+        idle[TABLE], idle[len(PARTIES) :] = True, self.data.tree_asleep[1:] >= 0
+        self.contacts = self.contacts & idle & idle[:, None]
+        if pairs:
+            first, second = self._party_of_geom[np.concatenate(pairs)].T
+            self.contacts[first, second] = self.contacts[second, first] = True
+
+    def _compile(self, solids: tuple[Solid, ...]) -> tuple[Any, Any, np.ndarray]:
+        spec = _bare_table(self.embodiment).copy()
+        for place, solid in enumerate(solids):
+            _add_object(spec, len(PARTIES) + place, solid)
         model = spec.compile()
-        owners = [model.body(body).name for body in model.geom_bodyid]
-        loose = [owner.startswith("object") for owner in owners]
-        allowed = np.outer(loose, [owner.startswith(("world", *HAND_LINKS)) for owner in owners])
-        return model, mujoco.MjData(model), ~(allowed | allowed.T)
+        # A direct-current motor's torque falls from that at stall to nothing at its top speed.
+        model.dof_damping[: self._count] = [m.torque_n_m / m.speed_rad_s for m in self._motors]
+        return model, mujoco.MjData(model), model.geom_user[:, 0].astype(int)
 
 
-def _add_object(spec: Any, name: str, kind: str, shape: Shape) -> None:
-    body = spec.worldbody.add_body(name=name)
+@cache
+def _bare_table(embodiment: Embodiment) -> Any:
+    """The robot and the table. Each geom's user number is its party to contacts."""
+    spec = mujoco.MjSpec.from_string(posed_urdf(embodiment.posture_rad, embodiment.joints))
+    spec.nuser_geom = 1
+    spec.option.timestep = 1 / (FPS * STEPS_A_FRAME)
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+    if embodiment.hand:  # or what is held creeps out of the hand
+        spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
+    for body in spec.bodies:
+        body.gravcomp = 1
+    for geom in spec.geoms:
+        link, moves = geom.parent.name, _moves(geom.parent)
+        geom.userdata = [(HAND if link.startswith(HAND_LINKS) else ARM) if moves else ROBOT]
+        geom.contype, geom.conaffinity = (MOVING, LOOSE) if moves else (0, MOVING | LOOSE)
+        geom.group = HEAD_GROUP if link == "head" else 0
+        geom.priority, geom.condim, geom.friction = 1, 6, embodiment.friction
+        geom.solref = [0.01, 1]
+    for name in embodiment.joints:
+        _add_servo(spec, name, ARM_SERVO if name in embodiment.arm else FINGER_SERVO)
+    still = {"contype": 0, "conaffinity": MOVING | LOOSE, "friction": [TABLE_FRICTION, 0, 0]}
+    half_size_m = np.ptp(TABLE_M, axis=0) / 2
+    spec.worldbody.add_geom(
+        type=_GEOM.mjGEOM_BOX, pos=TABLE_M.mean(0), size=half_size_m, userdata=[TABLE], **still
+    )
+    # The floor counts as part of the robot: an object that reaches it has failed long before.
+    spec.worldbody.add_geom(type=_GEOM.mjGEOM_PLANE, size=[1, 1, 1], userdata=[ROBOT], **still)
+    return spec
+
+
+def _add_servo(spec: Any, name: str, gains: dict[str, float]) -> None:
+    motor, joint = load_robot().joints[name], spec.joint(name)
+    joint.armature, joint.actgravcomp = gains["armature"], True
+    joint.actfrcrange = [-motor.torque_n_m, motor.torque_n_m]
+    servo = spec.add_actuator(target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    servo.set_to_intvelocity(kp=gains["kp"], kv=gains["kv"], inheritrange=True)
+
+
+def _add_object(spec: Any, party: int, solid: Solid) -> None:
+    body = spec.worldbody.add_body()
     body.add_freejoint()
-    geom = body.add_geom(mass=0.1, friction=[0.3, 0, 0])
-    x, _, z = shape.half_size_m
-    if kind == "cube":
-        geom.type, geom.size = mujoco.mjtGeom.mjGEOM_BOX, shape.half_size_m
-    elif kind == "cylinder":
-        geom.type, geom.size = mujoco.mjtGeom.mjGEOM_CYLINDER, [x, z, 0]
+    shapes: list[dict[str, Any]] = []
+    if solid.kind == "cube":
+        shapes.append({"type": _GEOM.mjGEOM_BOX, "size": solid.size_m / 2})
     else:
-        spec.add_mesh(name=name, uservert=shape.vertices_m.ravel(), maxhullvert=64)
-        geom.type, geom.meshname = mujoco.mjtGeom.mjGEOM_MESH, name
+        for number, piece in enumerate(solid.convex_pieces()):
+            spec.add_mesh(name=f"{party}/{number}", uservert=piece.ravel(), maxhullvert=64)
+            shapes.append({"type": _GEOM.mjGEOM_MESH, "meshname": f"{party}/{number}"})
+    for shape in shapes:
+        body.add_geom(
+            mass=solid.mass_kg / len(shapes),
+            friction=[TABLE_FRICTION, 0, 0],
+            contype=LOOSE,
+            conaffinity=LOOSE,
+            userdata=[party],
+            **shape,
+        )
 
 
 def _moves(body: Any) -> bool:
     return body.name != "world" and (bool(body.joints) or _moves(body.parent))
-
-
-@cache
-def _robot_urdf() -> str:
-    return posed_urdf(SEATED_RAD, ARM_JOINTS)

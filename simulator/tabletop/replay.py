@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from dataset.tasks.listed.scenario import FPS
-from simulator.tabletop.filming import shot_of
+from dataset.tasks.motion import FPS
 from simulator.tabletop.world import Recording, World
 
 HEIGHT = 240
@@ -16,10 +15,9 @@ EVERY = 2  # frames to a picture
 
 def animation(world: World, recording: Recording, file_format: str = "GIF") -> bytes:
     """A looping GIF or WEBP."""
-    assert world.render
-    poses, every = recording.body_poses(), slice(None, None, EVERY)
-    eye = shot_of(world.scenario, recording.start, poses).cut(every)
-    outside = shot_of(world.scenario, recording.start, poses, "outside").cut(every)
+    every = slice(None, None, EVERY)
+    moments = recording.start, recording.joints_rad[every], recording.object_poses[every]
+    eye, outside = (world.filming.shot(*moments, camera) for camera in ("eye", "outside"))
     outside = replace(outside, camera=replace(outside.camera, width=HEIGHT * 4 // 3, height=HEIGHT))
     size = eye.camera.width * HEIGHT // eye.camera.height, HEIGHT
     seen = [
@@ -27,7 +25,8 @@ def animation(world: World, recording: Recording, file_format: str = "GIF") -> b
         for piece in eye.pieces()
         for frame in world.render(piece).rgb
     ]
-    film = np.concatenate([seen, world.render(outside).rgb], axis=2)
+    onlooker = np.concatenate([world.render(piece).rgb for piece in outside.pieces()])
+    film = np.concatenate([seen, onlooker], axis=2)
     frames = [Image.fromarray(frame) for frame in film]
     if file_format == "GIF":  # one palette for all frames, or they flicker
         palette = Image.fromarray(np.concatenate(film[::8])).quantize(

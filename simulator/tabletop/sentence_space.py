@@ -1,6 +1,6 @@
 """A Gymnasium space of sentences that also works in an asynchronous vector of environments."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from gymnasium import spaces
@@ -8,11 +8,10 @@ from gymnasium.vector.utils import read_from_shared_memory
 
 
 class Sentences(spaces.Text):
-    """Text as long as the longest of some sentences, in their characters."""
+    """Text of up to so many of some characters."""
 
-    def __init__(self, sentences: Iterable[str]) -> None:
-        known = set(sentences)
-        super().__init__(max(map(len, known)), charset="".join(sorted(set("".join(known)))))
+    def __init__(self, longest: int, characters: str) -> None:
+        super().__init__(longest, charset=characters)
 
 
 @read_from_shared_memory.register(Sentences)

@@ -1,19 +1,22 @@
-"""The world that policies act in, and the one loop that runs them."""
+"""The world that experts and policies act in. It records all that happens in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.listed.scenario import HORIZON_FRAMES, Scenario
+from dataset.tasks.curriculum import Curriculum
+from dataset.tasks.layout import Body, Layout, Thing, lay_out
+from dataset.tasks.motion import PARTIES, TABLE, Motion
+from dataset.tasks.task import Start
 from simulator.rendering.scene import Footage, Shot
-from simulator.tabletop.filming import body_poses, camera_for, shot_of, with_noise
+from simulator.rendering.studio import RendererName, Studio
+from simulator.tabletop.filming import Filming, with_noise
 from simulator.tabletop.physics import Physics
-from simulator.tabletop.start import Start, draw_start
 
-MAX_PLACEMENTS = 100
 MAX_TARGET_RAD = 4 * np.pi  # a noisy policy may overshoot a limit, but not by whole turns
 
 
@@ -23,7 +26,7 @@ class Observation:
 
     instruction: str
     frame: int  # 0 at the start of each episode
-    joints_rad: np.ndarray  # (5,)
+    joints_rad: np.ndarray  # an angle for each action
     _look: Callable[[], np.ndarray] = field(repr=False)
 
     @cached_property
@@ -33,98 +36,142 @@ class Observation:
 
 
 Policy = Callable[[Observation], np.ndarray]
-"""Gives the five joint targets, in radians, for the next frame."""
+"""Gives the targets for the next frame, in radians."""
 
 
 @dataclass(frozen=True)
 class Recording:
-    start: Start
-    joints_rad: np.ndarray  # (T, 5) as they were
-    sensed_rad: np.ndarray  # (T, 5) as the sensors gave them
-    actions_rad: np.ndarray  # (T, 5)
-    object_poses: np.ndarray  # (T, K, 7)
-    collided: bool
+    """Each frame as it was before that frame's action."""
 
-    def body_poses(self) -> dict[str, np.ndarray]:
-        return body_poses(self.start, self.joints_rad, self.object_poses)
+    start: Start
+    joints_rad: np.ndarray  # (T, J): every joint that moves, as it was
+    sensed_rad: np.ndarray  # (T, actions), as the sensors gave them
+    actions_rad: np.ndarray  # (T, actions)
+    object_poses: np.ndarray  # (T, K, 7)
+    contacts: np.ndarray  # (T, 4 + K, 4 + K)
+
+    def __len__(self) -> int:
+        return len(self.actions_rad)
+
+    @property
+    def motion(self) -> Motion:
+        return Motion(self.start.bodies, self.object_poses, self.contacts)
 
 
 class World:
-    """A scenario's physics and, given a way to render, the eye's view of it."""
+    """A curriculum's physics and, given a way to render, the eye's view of it."""
 
-    def __init__(self, scenario: Scenario, render: Callable[[Shot], Footage] | None = None) -> None:
-        self.scenario, self.physics, self.render = scenario, Physics(scenario), render
+    def __init__(
+        self, curriculum: Curriculum, render: Callable[[Shot], Footage] | None = None
+    ) -> None:
+        self.curriculum, self.filming, self._render = curriculum, Filming(curriculum), render
+        self.embodiment = self.filming.embodiment
+        self.physics, self._vary = Physics(self.embodiment), curriculum.scenario.variation
 
-    def reset(self, objects: tuple[str, ...], rng: np.random.Generator, tested: bool) -> Start:
-        """Draw a start in which the objects stand free and the eye sees each of them whole."""
-        for _ in range(MAX_PLACEMENTS):
-            self.start = draw_start(self.scenario, objects, rng, tested)
-            self.physics.reset(self.start)
-            if not (fault := self._fault_in_start()):
-                self._noise = np.random.default_rng(self.start.noise_seed)
-                return self.start
-        raise NicoError(f"{fault}; check its size_m, the image's shape and [variation].")
+    @property
+    def home_rad(self) -> np.ndarray:
+        return np.array(self.embodiment.home_rad)
 
-    def observe(self, instruction: str, frame: int) -> Observation:
-        start, joints_rad, poses = self.start, self.physics.joints_rad, self.physics.object_poses
-        vary = self.scenario.variation
+    @property
+    def frame(self) -> int:
+        return len(self._rows)
+
+    def reset(self, start: Start) -> None:
+        self.start, self._noise = start, np.random.default_rng(start.noise_seed)
+        self._rows: list[tuple[np.ndarray, ...]] = []
+        self.physics.reset(start)
+        self._sense()
+
+    def observe(self, instruction: str) -> Observation:
+        start, frame, (joints_rad, sensed_rad, poses, _) = self.start, self.frame, self._now
 
         def look() -> np.ndarray:
-            if self.render is None:
-                raise NicoError("this world was made without a renderer, so it has no images.")
-            shot = shot_of(self.scenario, start, body_poses(start, joints_rad[None], poses[None]))
+            rgb = self.render(self.filming.shot(start, joints_rad[None], poses[None])).rgb
             rng = np.random.default_rng([start.noise_seed, frame])
-            return np.ascontiguousarray(with_noise(self.render(shot).rgb, vary.pixel_noise, rng)[0])
+            return np.ascontiguousarray(with_noise(rgb, self._vary.pixel_noise, rng)[0])
 
-        sensed_rad = joints_rad + self._noise.normal(0, vary.joint_noise_rad, 5)
-        return Observation(instruction, frame, sensed_rad, look)
+        return Observation(instruction, frame, sensed_rad.copy(), look)
 
-    def step(self, action: np.ndarray) -> np.ndarray:
-        """Command the joints for a frame. Gives the targets, in an array that no policy holds."""
+    def step(self, action: np.ndarray) -> None:
+        """Command the motors for a frame."""
+        targets_rad = self._checked(action)
+        self._rows.append((*self._now, targets_rad))
+        self.physics.step(targets_rad)
+        self._sense()
+
+    def recording(self) -> Recording:
+        joints, sensed, poses, contacts, actions = map(np.array, zip(*self._rows, strict=True))
+        return Recording(
+            start=self.start,
+            joints_rad=joints,
+            sensed_rad=sensed,
+            actions_rad=actions,
+            object_poses=poses.astype(np.float32).astype(float),  # judged as they will be stored
+            contacts=contacts,
+        )
+
+    def layout(self) -> list[Thing]:
+        """The objects as they truly lie, which only the expert may know."""
+        return lay_out(self.start.bodies, self.physics.object_poses)
+
+    def render(self, shot: Shot) -> Footage:
+        if self._render is None:
+            raise NicoError("this world was made without a renderer, so it has no images.")
+        return self._render(shot)
+
+    def fault_in_start(self) -> tuple[Body, str] | None:
+        """An object that won't do, and why. Each must stand free and be seen whole."""
+        layout = self.start.layout
+        if thing := self.out_of_view(layout, whole=True):
+            return thing.body, "can't be seen whole by the eye"
+        eye_m = self.filming.camera("eye", self.start).world_from_camera[:3, 3]
+        for place, thing in enumerate(layout):
+            if not self.physics.in_line_of_sight(eye_m, place):
+                return thing.body, "can't be seen behind the arm or another object"
+        if np.delete(self.physics.contacts[len(PARTIES) :], TABLE, axis=1).any():
+            largest = max(layout, key=lambda thing: thing.solid.radius_m)
+            return largest.body, "has no room beside the others"
+        return None
+
+    def out_of_view(self, layout: Layout, *, whole: bool) -> Thing | None:
+        """An object whose middle, or any part of which, lies outside the eye's picture."""
+        camera = self.filming.camera("eye", self.start)
+        eye, half_width = camera.world_from_camera, np.tan(camera.field_of_view_rad / 2)
+        half_view = half_width * np.array([1, camera.height / camera.width])
+        for thing in layout:
+            points_m = thing.corners_m if whole else thing.position_m[None]
+            local_m = (points_m - eye[:3, 3]) @ eye[:3, :3]
+            if (np.abs(local_m[:, 1:]) > local_m[:, :1] * half_view).any():
+                return thing
+        return None
+
+    def _sense(self) -> None:
+        physics = self.physics
+        joints_rad = physics.joints_rad
+        sensed_rad = joints_rad @ self.embodiment.sensing
+        if self._vary.joint_noise_rad:
+            sensed_rad += self._noise.normal(0, self._vary.joint_noise_rad, len(sensed_rad))
+        self._now = joints_rad, sensed_rad, physics.object_poses, physics.contacts
+
+    def _checked(self, action: np.ndarray) -> np.ndarray:
+        """The targets, in an array that no policy holds."""
         try:
             targets_rad = np.array(action, float)
         except (TypeError, ValueError, RuntimeError):
             targets_rad = np.empty(0)
-        if targets_rad.shape != (5,) or not np.isfinite(targets_rad).all():
-            raise NicoError(f"an action is five finite joint angles in radians, not {action!r}.")
-        if np.abs(targets_rad).max() > MAX_TARGET_RAD:
-            raise NicoError(
-                f"an action is in radians, and {targets_rad.round(1).tolist()} look like degrees; "
-                "convert them with numpy.radians."
-            )
-        self.physics.step(targets_rad)
-        return targets_rad
-
-    def _fault_in_start(self) -> str | None:
-        start, camera = self.start, camera_for(self.scenario, self.start, "eye")
-        eye = camera.world_from_camera
-        half_view = np.tan(camera.field_of_view_rad / 2) * np.array(
-            [1, camera.height / camera.width]
+        count = len(self.embodiment.home_rad)
+        if targets_rad.shape == (count,) and np.abs(targets_rad).max() <= MAX_TARGET_RAD:
+            return targets_rad
+        if targets_rad.shape != (count,) or not np.isfinite(targets_rad).all():
+            raise NicoError(f"an action is {count} finite joint angles in radians, not {action!r}.")
+        raise NicoError(
+            f"an action is in radians, and {targets_rad.round(1).tolist()} look like degrees; "
+            "convert them with numpy.radians."
         )
-        for place, name in enumerate(start.objects):
-            centre = self.physics.object_poses[place, :3]
-            ahead, *across = (centre - eye[:3, 3]) @ eye[:3, :3]
-            radius = np.linalg.norm(self.physics.shapes[name].half_size_m)
-            if (np.abs(across) + radius > ahead * half_view).any():
-                return f"objects.{name} can't be seen whole by the eye"
-            if not self.physics.in_line_of_sight(eye[:3, 3].copy(), place):
-                return f"objects.{name} can't be seen behind the arm or another object"
-        if self.physics.collided:
-            largest = max(start.objects, key=lambda name: self.scenario.objects[name].size_m)
-            return f"objects.{largest} has no room beside the others"
-        return None
 
 
-def rollout(
-    world: World, policy: Policy, instruction: str = "", frames: int = HORIZON_FRAMES
-) -> Recording:
-    """Run a policy in a world that has been reset."""
-    rows, collided = [], False
-    for frame in range(frames):
-        observation = world.observe(instruction, frame)
-        physics = world.physics
-        before = physics.joints_rad, observation.joints_rad.copy(), physics.object_poses
-        rows.append((*before, world.step(policy(observation))))
-        collided = collided or physics.collided
-    joints, sensed, poses, actions = map(np.array, zip(*rows, strict=True))
-    return Recording(world.start, joints, sensed, actions, poses, collided)
+@contextmanager
+def open_world(curriculum: Curriculum, renderer: RendererName = "raster") -> Iterator[World]:
+    """A world with images."""
+    with Studio(Filming(curriculum).parts(), renderer) as studio:
+        yield World(curriculum, studio.render)

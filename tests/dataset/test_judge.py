@@ -3,16 +3,35 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.judge import judge
 from dataset.tasks.listed.patterns import Pattern
+from dataset.tasks.motion import PARTIES, Motion
+from dataset.tasks.scenario_file import load_scenario
+from dataset.tasks.sighting import sight
+
+PAPER = curriculum_of(load_scenario("colours-3"))
+NAMES = ("red", "blue")
 
 
 def motion(place, move_m, speed_m_s, wait=5, frames=200):
-    """Two objects, of which one moves in a straight line."""
-    positions = np.tile([[0.35, 0.07, 0.5], [0.35, -0.07, 0.5]], (frames, 1, 1))
+    """Two cubes, of which one moves in a straight line."""
+    poses = np.tile([[0.35, y, 0.5, 1, 0, 0, 0] for y in (0.07, -0.07)], (frames, 1, 1))
     share = ((np.arange(frames) - wait) / 25 * speed_m_s / np.linalg.norm(move_m)).clip(0, 1)
-    positions[:, place] += share[:, None] * move_m
-    return positions
+    poses[:, place, :3] += share[:, None] * move_m
+    contacts = np.zeros((frames, *[len(PARTIES) + len(NAMES)] * 2), bool)
+    return Motion([PAPER.models[name] for name in NAMES], poses, contacts)
+
+
+def credited(moved):
+    """Each verb, place and speed that the judge would accept."""
+    patterns = [
+        Pattern(NAMES, place, verb, speed)
+        for place in range(len(NAMES))
+        for verb in PAPER.scenario.verbs
+        for speed in PAPER.scenario.speeds
+    ]
+    return [p.action for p in patterns if judge((p.step,), PAPER.skills, moved).success]
 
 
 @given(
@@ -24,21 +43,21 @@ def motion(place, move_m, speed_m_s, wait=5, frames=200):
 )
 def test_the_verdict_depends_on_the_motion_and_not_on_waiting(place, verb, distance, speed, wait):
     heading = {"push": [1, 0, 0], "pull": [-1, 0, 0], "slide": [0, 1 - 2 * place, 0]}[verb]
-    verdict = judge(motion(place, np.multiply(heading, distance), speed[0], wait))
-    assert (verdict.target, verdict.verb, verdict.speed) == (place, verb, speed[1])
-    assert not verdict.disturbed
+    moved = motion(place, np.multiply(heading, distance), speed[0], wait)
+    seen = sight(PAPER, moved)
+    assert (seen.object, seen.verb, seen.speed) == (NAMES[place], verb, speed[1])
+    assert not seen.others_disturbed
+    assert credited(moved) == ([(verb, place, speed[1])] if speed[1] else [])
 
 
 @pytest.mark.parametrize("move", [(0.029, 0, 0), (0.05, 0.04, 0), (0, -0.05, 0), (0.05, 0, 0.02)])
 def test_short_diagonal_inward_and_rising_moves_have_no_verb(move):
-    assert judge(motion(0, np.array(move), 0.06)).verb is None
+    moved = motion(0, np.array(move), 0.06)
+    assert sight(PAPER, moved).verb is None and not credited(moved)
 
 
 def test_another_object_is_disturbed_even_if_it_comes_back():
-    positions, pattern = (
-        motion(0, np.array([0.05, 0, 0]), 0.06),
-        Pattern(("a", "b"), 0, "push", "slow"),
-    )
-    assert judge(positions).confirms(pattern)
-    positions[20:30, 1, 0] += 0.006
-    assert not judge(positions).confirms(pattern)
+    clean, disturbed = (motion(0, np.array([0.05, 0, 0]), 0.06) for _ in range(2))
+    disturbed.poses[20:30, 1, 0] += 0.006
+    assert credited(clean) == [("push", 0, "slow")]
+    assert not credited(disturbed) and sight(PAPER, disturbed).others_disturbed

@@ -8,6 +8,7 @@ import yaml
 from dataset.nico2blocks import import_corpus, write_layout
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.scenario import EPISODE_FRAMES
 from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
 
@@ -88,8 +89,9 @@ def test_the_card_has_a_licence_that_the_hub_accepts(source, tmp_path, licence, 
 def exported_lengths(name, repeats, fold, folder, monkeypatch):
     """Each side's episodes in the order of their files' paths."""
     scenario, corpus, lengths = load_scenario(name), [], {}
-    for index, label in enumerate(plan_episodes(scenario, repeats)):
-        corpus.append(SimpleNamespace(**vars(label), index=index, corpus=corpus))
+    for index, plan in enumerate(plan_episodes(scenario, repeats)):
+        length = EPISODE_FRAMES[plan.combination.speed]
+        corpus.append(SimpleNamespace(**vars(plan), length=length, index=index, corpus=corpus))
     monkeypatch.setattr(np, "savetxt", lambda path, table, fmt: lengths.update({path: len(table)}))
     tables = ((e, np.ones((e.length, 5)), np.ones((e.length, 2))) for e in corpus)
     write_layout(folder, Language(scenario).lexicon, fold, tables)

@@ -15,6 +15,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from aiohttp import web
@@ -171,7 +172,8 @@ def test_parts_of_a_stored_corpus_are_read_through_other_file_systems(tmp_path):
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_corpus_in_use_can_be_pickled_and_forked(server, small_corpus):
     corpus = Corpus(f"http://ali:{SECRET}@{server.host}/locked")
-    assert len(corpus[0].joints) and corpus.table.equals(small_corpus.table)
+    remote, local = (pa.table(own.table) for own in (corpus, small_corpus))  # cells are nested
+    assert len(corpus[0].joints) and remote.equals(local)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(corpus))[1].joints, corpus[1].joints)
     child = multiprocessing.get_context("fork").Process(
         target=lambda: corpus[9].joints, daemon=True

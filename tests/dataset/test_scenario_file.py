@@ -6,7 +6,7 @@ import pytest
 import trimesh
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.listed.scenario import Scenario
+from dataset.tasks.listed.scenario import ListedScenario
 from dataset.tasks.scenario_file import built_in_names, load_scenario
 
 PAPER = load_scenario("colours-6")
@@ -115,7 +115,7 @@ def test_any_visible_difference_or_another_table_will_do(scenario_from, text):
 def test_a_stored_scenario_with_twins_opens_but_is_not_used_again():
     fields = PAPER.model_dump()
     fields["objects"]["green"]["colour"] = fields["objects"]["blue"]["colour"]
-    stored = Scenario.model_validate(fields)
+    stored = ListedScenario.model_validate(fields)
     with pytest.raises(NicoError, match="tell them apart"):
         load_scenario(stored)
 

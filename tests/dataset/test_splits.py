@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset.plumbing.errors import NicoError
-from dataset.storage.shards import plan_shards
+from dataset.storage.labels import Label
+from dataset.storage.shards import Ledger, plan_shards
 from dataset.tasks.listed.patterns import assign_folds, list_patterns
+from dataset.tasks.listed.scenario import EPISODE_FRAMES
 from dataset.tasks.listed.splits import plan_episodes
 from dataset.tasks.scenario_file import load_scenario
 
@@ -50,16 +52,16 @@ def test_folds_are_even_and_each_training_set_has_everything(size, on_table, ver
 
 def test_held_out_verbs_and_objects_never_meet_in_training():
     scenario = load_scenario("compositional")
-    for label in plan_episodes(scenario, 2):
-        assert (label.fold == 0) == (label.action.meaning[:2] in scenario.split.held_out)
+    for plan in plan_episodes(scenario, 2):
+        assert (plan.fold == 0) == (plan.combination.meaning[:2] in scenario.split.held_out)
 
 
 def test_held_out_words_never_meet_in_training(scenario_from):
     scenario = scenario_from('[split]\nkind = "words"\nheld_out = [["Move-Up", "scarlet"]]')
-    labels = plan_episodes(scenario, 4)
-    assert {label.fold for label in labels} == {-1, 0}
-    for label in labels:
-        assert {s.startswith("move up scarlet") for s in label.descriptions} == {label.fold == 0}
+    plans = plan_episodes(scenario, 4)
+    assert {plan.fold for plan in plans} == {-1, 0}
+    for plan in plans:
+        assert {s.startswith("move up scarlet") for s in plan.descriptions} == {plan.fold == 0}
 
 
 @pytest.mark.parametrize(
@@ -77,12 +79,19 @@ def test_a_split_that_cannot_be_met_is_refused(scenario_from, split, repeats, me
         plan_episodes(scenario_from(f"[split]\n{split}"), repeats)
 
 
+def labelled(plan):
+    length, sentences = EPISODE_FRAMES[plan.combination.speed], plan.descriptions
+    return Label(plan=plan, length=length, descriptions=sentences, task=sentences[0])
+
+
 @given(st.integers(1, 40))
 def test_shards_number_frames_without_gaps_in_file_order(size):
     shards = plan_shards(plan_episodes(load_scenario("colours-3"), 1), size)
-    frame = 0
-    ordered = [e for shard in sorted(shards, key=lambda s: s.path) for e in shard.episodes]
-    for number, episode in enumerate(ordered):
-        assert (episode.episode_index, episode.first_frame) == (number, frame)
-        frame += episode.label.length
-    assert all({e.label.fold for e in s.episodes} == {s.chunk_index} for s in shards)
+    ledger, frame = Ledger(shards), 0
+    placed = {shard.path: ledger.place(shard, map(labelled, shard.plans)) for shard in shards}
+    rows = [episode.row for path in sorted(placed) for episode in placed[path]]
+    assert len(rows) == 72
+    for number, row in enumerate(rows):
+        assert (row["episode_index"], row["dataset_from_index"]) == (number, frame)
+        frame += row["length"]
+    assert all({plan.fold for plan in s.plans} == {s.chunk_index} for s in shards)

@@ -1,28 +1,11 @@
 import json
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from dataset.storage.files import Files
 from dataset.storage.manifest import EPISODES
 from dataset.verification import CHECKS, verify
 
 SHARD = "data/chunk-001/file-000.parquet"
-
-
-def forge(folder, path, column, change):
-    """Change a column and record the new hash, as a careless tool might."""
-    file = pq.ParquetFile(folder / path)
-    groups = [file.read_row_group(i) for i in range(file.num_row_groups)]
-    values = pa.array(change(groups[0][column].to_pylist()), groups[0][column].type)
-    groups[0] = groups[0].set_column(groups[0].column_names.index(column), column, values)
-    with pq.ParquetWriter(folder / path, groups[0].schema) as writer:
-        for group in groups:
-            writer.write_table(group)
-    manifest = json.loads((folder / "meta/nico.json").read_text())
-    manifest["files"][path] = Files(folder).record(path).model_dump()
-    (folder / "meta/nico.json").write_text(json.dumps(manifest))
 
 
 def test_our_corpus_has_no_faults(small_corpus):
@@ -41,7 +24,7 @@ def test_no_check_passes_on_git_lfs_pointers(nico, corpus_copy, pointers):
     assert "git lfs pull" in nico("info", corpus_copy, status=1).stderr
 
 
-def test_checks_that_a_bad_number_stops_do_not_pass(corpus_copy):
+def test_checks_that_a_bad_number_stops_do_not_pass(forge, corpus_copy):
     forge(corpus_copy, SHARD, "action", lambda values: [[float("inf")] * 5, *values[1:]])
     assert verify(corpus_copy).skipped.keys() == {"smoothness", "labels", "leakage"}
 
@@ -65,19 +48,26 @@ def test_each_bad_file_is_named(nico, corpus_copy):
         ("observation.images.eye", lambda v: [{"bytes": b"junk"}, *v[1:]], "frames"),
         ("observation.state", lambda v: [v[-1], *v[1:]], "smoothness"),
         ("action", lambda v: [[float("nan")] * 5, *v[1:]], "schema"),
-        ("object_poses", lambda v: v[::-1], "labels"),
     ],
 )
-def test_faults_behind_good_hashes_are_found(corpus_copy, column, change, check):
+def test_faults_behind_good_hashes_are_found(forge, corpus_copy, column, change, check):
     forge(corpus_copy, SHARD, column, change)
     assert [(fault.check, fault.file) for fault in verify(corpus_copy).faults] == [(check, SHARD)]
+
+
+def test_motion_that_runs_backwards_is_found(forge, corpus_copy):
+    forge(corpus_copy, SHARD, "object_poses", lambda values: values[::-1])
+    faults = verify(corpus_copy).faults
+    assert [(fault.check, fault.file) for fault in faults] == [("labels", SHARD)] * 2
+    assert "not the stored start" in faults[0].message
+    assert "not what the label says" in faults[1].message
 
 
 @pytest.mark.parametrize(
     ("column", "value", "check"),
     [("length", 10**12, "hashes"), ("verb", "throw", "hashes"), ("fold", 3, "indices")],
 )
-def test_a_forged_episodes_table_is_found(corpus_copy, column, value, check):
+def test_a_forged_episodes_table_is_found(forge, corpus_copy, column, value, check):
     forge(corpus_copy, EPISODES, column, lambda values: [value, *values[1:]])
     assert {(fault.check, fault.file) for fault in verify(corpus_copy).faults} == {
         (check, EPISODES)

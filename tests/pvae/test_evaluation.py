@@ -19,18 +19,19 @@ def test_trials_take_place_in_the_world_of_the_corpus(
         'groups = [["red", "blue"]]\nspeeds.fast = "quickly"\nvariation.lighting = 1'
     )
     corpus = Corpus(generate(dim, tmp_path / "dim", repeats=1, seed=7, workers=1).path)
-    tried, attempt = [], scoring.attempt
+    tried, rollout = [], scoring.rollout
 
     def watched(world, *arguments, **options):
-        tried.append((world.scenario, attempt(world, *arguments, **options)))
+        tried.append((world.curriculum.scenario, rollout(world, *arguments, **options)))
         return tried[-1][1]
 
-    monkeypatch.setattr(scoring, "attempt", watched)
+    monkeypatch.setattr(scoring, "rollout", watched)
     monkeypatch.setattr(execution, "TRIALS", 1)
     monkeypatch.setattr(execution, "CONTROL_TRIALS", 1)
     metrics = evaluate(small_run, corpus, tmp_path / "out")
     held_out = {episode.action for episode in small_run.open_corpus().split(0)[1]}
-    assert {trial.pattern for _, trial in tried} == {p for p in held_out if p.speed == "fast"}
+    patterns = {trial.problem.plan.combination for _, trial in tried}
+    assert patterns == {p for p in held_out if p.speed == "fast"}
     assert all(scenario == dim and "quickly" in trial.instruction for scenario, trial in tried)
     assert metrics["execute"]["seed"] == 7
 

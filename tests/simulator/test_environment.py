@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import gymnasium
 import numpy as np
 import pytest
@@ -5,11 +7,14 @@ from gymnasium.utils.env_checker import check_env
 from scipy.stats import binomtest
 
 from dataset.plumbing.errors import NicoError
+from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.scenario_file import load_scenario
 from simulator.environment import TabletopEnv
 from simulator.scoring import Score, score
-from simulator.tabletop.expert import plan_motion, solve_postures
-from simulator.tabletop.world import World, rollout
+from simulator.tabletop import trials
+from simulator.tabletop.demonstration import demonstrate
+from simulator.tabletop.trials import improvise_problem, rollout
+from simulator.tabletop.world import World
 
 NAME = "simulator.environment:NicoTabletop-v0"
 
@@ -35,25 +40,31 @@ def test_vectors_are_seeded(mode):
     assert (first["image"][0] != first["image"][1]).any()
 
 
-def test_the_expert_is_rewarded_and_standing_still_is_not():
+def test_the_expert_is_rewarded_and_standing_still_is_not(monkeypatch):
+    shown = []
+
+    def watched(*arguments):
+        shown.append(demonstrate(*arguments))
+        return shown[-1]
+
+    monkeypatch.setattr(trials, "demonstrate", watched)
     with TabletopEnv("colours-3", split="test") as env:
         for expert in (True, False):
             env.reset(seed=0)
-            shapes = [env._world.physics.shapes[name] for name in env._pattern.objects]
-            plan = plan_motion(
-                env._pattern, env._world.start, shapes, solve_postures(2), env.np_random
-            )
-            steps = [env.step(plan[min(n + 1, len(plan) - 1) * expert]) for n in range(100)]
+            recording = shown[-1].recording
+            actions = recording.actions_rad if expert else [recording.start.joints_rad]
+            steps = [env.step(actions[min(n, len(actions) - 1)]) for n in range(100)]
             assert [step[2] for step in steps] == [False] * 99 + [True]
             assert sum(step[1] for step in steps) == expert == steps[-1][4]["success"]
-        with pytest.raises(NicoError, match="five finite"):
+        with pytest.raises(NicoError, match="is 5 finite"):
             env.step(np.full(5, np.nan))
 
 
 def test_scoring_tries_each_held_out_pattern_on_fresh_positions(small_corpus):
     result = score(lambda seen: seen.joints_rad, small_corpus.scenario, fold=1, trials=12)
     assert result.success == 0 and len(result.trials) == 12
-    assert {t.pattern for t in result.trials} == {e.action for e in small_corpus.split(1)[1]}
+    tried = {trial.problem.plan.combination for trial in result.trials}
+    assert tried == {episode.combination for episode in small_corpus.split(1)[1]}
     assert {len(trial.recording.joints_rad) for trial in result.trials} == {100}
     recorded = np.array([episode.object_poses[0, :, :2] for episode in small_corpus])
     for trial in result.trials:
@@ -62,21 +73,22 @@ def test_scoring_tries_each_held_out_pattern_on_fresh_positions(small_corpus):
 
 @pytest.mark.parametrize("wins", [0, 7, 20])
 def test_the_interval_is_wilsons(wins):
-    trials = [type("Trial", (), {"success": number < wins}) for number in range(20)]
+    outcomes = [type("Trial", (), {"success": number < wins}) for number in range(20)]
     expected = binomtest(wins, 20).proportion_ci(method="wilson")
-    assert Score(trials).interval == pytest.approx(tuple(expected), abs=1e-6)
+    assert Score(outcomes).interval == pytest.approx(tuple(expected), abs=1e-6)
 
 
 def test_a_policy_may_reuse_its_buffer_and_write_into_what_it_is_given():
-    world, buffer = World(load_scenario("colours-3")), np.zeros(5)
-    start = world.reset(("red", "blue"), np.random.default_rng(0), tested=False)
+    world, buffer = World(curriculum_of(load_scenario("colours-3"))), np.zeros(5)
+    problem = improvise_problem(world, "push red fast", ("red", "blue"), np.random.default_rng(0))
+    start = problem.start
 
     def policy(seen):
         buffer[:] = start.joints_rad + 0.01 * seen.frame
         seen.joints_rad[:] = 0
         return buffer
 
-    recording = rollout(world, policy, frames=3)
+    recording = rollout(world, policy, replace(problem, frames=3)).recording
     np.testing.assert_allclose(
         recording.actions_rad - start.joints_rad, [[0] * 5, [0.01] * 5, [0.02] * 5]
     )
@@ -87,7 +99,7 @@ def test_a_policy_may_reuse_its_buffer_and_write_into_what_it_is_given():
     ("policy", "options", "message"),
     [
         (lambda seen: np.degrees(seen.joints_rad), {}, "look like degrees"),
-        (lambda seen: "push", {}, "five finite"),
+        (lambda seen: "push", {}, "is 5 finite"),
         (lambda seen: seen.joints_rad, {"trials": 0}, "trials must be"),
         (lambda seen: seen.joints_rad, {"seed": -1}, "seed must be"),
     ],

@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.listed.splits import plan_episodes
+from dataset.tasks.curricula import curriculum_of
+from dataset.tasks.listed.curriculum import PLACES_M
+from dataset.tasks.motion import TABLE
 from dataset.tasks.scenario_file import load_scenario
+from nico_assets.embodiments import HOOK
 from simulator.tabletop import demonstration
-from simulator.tabletop.demonstration import check_feasible, demonstrate
-from simulator.tabletop.expert import solve_postures
-from simulator.tabletop.kinematics import LIMITS_RAD
-from simulator.tabletop.start import HOME_RAD, PLACES_M
-from simulator.tabletop.world import World, rollout
+from simulator.tabletop.demonstration import check_feasible, demonstrate, episode_rng
+from simulator.tabletop.trials import improvise_problem, rollout
+from simulator.tabletop.world import World
 
-POSTURES = solve_postures(2)
+LIMITS_RAD = HOOK.limits_rad
 SYNONYMS = {"push": "move up", "pull": "move down", "slide": "move sideways", "red": "scarlet"}
 SYNONYMS |= {"blue": "azure", "slowly": "unhurriedly", "fast": "quickly"}
 
@@ -54,68 +55,75 @@ def test_motion_is_smooth_within_limits_and_drawn_afresh(small_corpus):
         assert np.abs(np.diff(joints, axis=0)).max() <= 0.2
         assert (LIMITS_RAD[0] - 1e-3 <= joints).all() and (joints <= LIMITS_RAD[1] + 1e-3).all()
         assert np.ptp(joints, axis=0).min() > 0.1  # all five joints take part
-        assert np.abs(joints[0] - HOME_RAD).max() < 0.03
+        assert np.abs(joints[0] - HOOK.home_rad).max() < 0.03
         assert np.abs(episode.commands[:-1] - joints[1:]).max() < 0.05
     assert len({episode.joints[0].tobytes() for episode in small_corpus}) == len(small_corpus)
     assert len({episode.object_poses[0].tobytes() for episode in small_corpus}) == len(small_corpus)
 
 
 def test_the_arm_passes_through_nothing(small_corpus):
-    world = World(small_corpus.scenario)
-    world.reset(("red", "blue"), np.random.default_rng(0), tested=False)
-    model, data = world.physics.model, world.physics.data
+    world = World(small_corpus.curriculum)
     for episode in small_corpus:
+        world.reset(episode.start)
+        model, data = world.physics.model, world.physics.data
+        (table,) = np.flatnonzero(model.geom_user[:, 0] == TABLE)
         touched = False
         for joints, poses in zip(episode.joints, episode.object_poses, strict=True):
             data.qpos[:] = [*joints, *poses.ravel()]
             mujoco.mj_forward(model, data)
             assert data.contact.dist.min(initial=0) > -0.001
-            touched |= any(model.geom("table").id not in pair for pair in data.contact.geom)
+            touched |= any(table not in pair for pair in data.contact.geom)
         assert touched
 
 
 def test_cubes_stay_put_unless_touched():
-    world = World(load_scenario("colours-3"))
-    start = world.reset(("red", "blue"), np.random.default_rng(0), tested=False)
-    poses = rollout(world, lambda seen: start.joints_rad).object_poses
-    assert np.abs(poses - poses[0]).max() < 5e-4
+    world = World(curriculum_of(load_scenario("colours-3")))
+    problem = improvise_problem(world, "push red fast", ("red", "blue"), np.random.default_rng(0))
+    poses = rollout(world, lambda seen: problem.start.joints_rad, problem).recording.object_poses
+    assert len(poses) == 100 and np.abs(poses - poses[0]).max() < 5e-4
 
 
 def test_rejected_draws_are_redrawn_a_bounded_number_of_times(monkeypatch):
-    scenario = load_scenario("colours-3")
-    label, checked, calls = plan_episodes(scenario, 1)[0], demonstration._checked, []
+    curriculum = curriculum_of(load_scenario("colours-3"))
+    plan, step_fault, calls = curriculum.plans(1)[0], demonstration.step_fault, []
+
+    def shown():
+        return demonstrate(World(curriculum), plan, episode_rng(plan, 0))
 
     def fail_twice(*arguments):
         calls.append(1)
-        return checked(*arguments) if len(calls) % 3 == 0 else "a fault"
+        return step_fault(*arguments) if len(calls) % 3 == 0 else "a fault"
 
-    monkeypatch.setattr(demonstration, "_checked", fail_twice)
-    (first, rejected), (second, _) = (
-        demonstrate(World(scenario), POSTURES, label, 0) for _ in "ab"
-    )
-    assert rejected == 2 and (first.joints_rad == second.joints_rad).all()
-    monkeypatch.setattr(demonstration, "_checked", lambda *_: "a fault")
+    monkeypatch.setattr(demonstration, "step_fault", fail_twice)
+    first, second = shown(), shown()
+    assert first.label.draws == 3
+    assert (first.recording.joints_rad == second.recording.joints_rad).all()
+    monkeypatch.setattr(demonstration, "step_fault", lambda *_: "a fault")
     with pytest.raises(NicoError, match=r"a fault \(60 of 60"):
-        demonstrate(World(scenario), POSTURES, label, 0)
+        shown()
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("objects.red.size_m = 0.2\nobjects.blue = {}", "objects.* can't be seen"),
-        ("objects.red.size_m = 0.1\nobjects.blue = {}", "objects.*can't"),
+        ("objects.red.size_m = 0.2\nobjects.blue = {}", r"red can't be seen.*objects\.red"),
+        (
+            "objects.red.size_m = 0.1\nobjects.blue = {}",
+            r"the robot can't .* red among.*objects\.red",
+        ),
         ("camera = {width = 600, height = 20}", "can't be seen"),
     ],
 )
 def test_objects_out_of_reach_or_sight_are_refused(scenario_from, text, message):
     scenario = scenario_from(text)
     with pytest.raises(NicoError, match=message):
-        check_feasible(World(scenario), POSTURES, plan_episodes(scenario, 1))
+        check_feasible(World(curriculum_of(scenario)))
 
 
 def test_held_out_positions_lie_outside_the_training_ones(scenario_from):
     scenario = scenario_from('groups = [["red", "blue"]]\nsplit.kind = "positions"')
-    world = World(scenario)
-    for label in plan_episodes(scenario, 2):
-        offsets = demonstrate(world, POSTURES, label, 0)[0].start.positions_m - PLACES_M[2]
-        assert set(np.abs(offsets).max(1) > scenario.variation.placement_m) == {label.fold == 0}
+    world = World(curriculum_of(scenario))
+    for plan in world.curriculum.plans(2):
+        start = demonstrate(world, plan, episode_rng(plan, 0)).recording.start
+        offsets = start.positions_m - PLACES_M[2]
+        assert set(np.abs(offsets).max(1) > scenario.variation.placement_m) == {plan.fold == 0}

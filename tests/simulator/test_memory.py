@@ -13,8 +13,9 @@ from simulator import generation
 ENCODE = """
 import numpy as np
 from dataset.storage.columns import Column, motion_columns
-from dataset.storage.shards import Placed, Shard, encode_shard
-from dataset.tasks.listed.splits import Label
+from dataset.storage.labels import Label
+from dataset.storage.shards import Ledger, Shard, encode_shard
+from dataset.tasks.curriculum import Plan
 from simulator.jobs.spool import ReleasingSink, Spool
 
 def peak_mb():
@@ -26,8 +27,9 @@ def encode(frames):
     for frame in range(frames):
         spool.extend(np.full((1, 1024, 1024), frame, np.uint8))
     cells = dict.fromkeys(columns, np.zeros(frames)) | {"masks.eye": spool.finish()}
-    shard = Shard(0, 0, [Placed(Label(frames, ["a"], "a", 0, 0, 0, None), 0, 0, 0)])
-    encode_shard(columns, shard, [cells], ReleasingSink())
+    label = Label(plan=Plan(fold=0, pattern_number=0), length=frames, descriptions=["a"], task="a")
+    shard = Shard(0, 0, [label.plan])
+    encode_shard(columns, Ledger([shard]).place(shard, [label]), [cells], ReleasingSink())
     return peak_mb()
 
 before = encode(8)

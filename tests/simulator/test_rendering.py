@@ -10,27 +10,32 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from dataset.plumbing.errors import NicoError
-from dataset.tasks.listed.splits import plan_episodes
+from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.scenario_file import load_scenario
 from simulator.rendering.studio import Studio
-from simulator.tabletop.demonstration import demonstrate
-from simulator.tabletop.expert import solve_postures
-from simulator.tabletop.filming import pose_matrices, scene_parts, shot_of, with_noise
+from simulator.tabletop.demonstration import demonstrate, episode_rng
+from simulator.tabletop.filming import Filming, with_noise
 from simulator.tabletop.world import World
 
-SCENARIO = load_scenario("randomised")
+CURRICULUM = curriculum_of(load_scenario("randomised"))
+FILMING = Filming(CURRICULUM)
 
 
 @pytest.fixture(scope="module")
 def recordings():
-    world, postures = World(SCENARIO), solve_postures(2)
-    return [demonstrate(world, postures, label, 0)[0] for label in plan_episodes(SCENARIO, 1)[::25]]
+    world, plans = World(CURRICULUM), CURRICULUM.plans(1)[::25]
+    return [demonstrate(world, plan, episode_rng(plan, 0)).recording for plan in plans]
 
 
 @pytest.fixture(scope="module")
 def raster():
-    with Studio(scene_parts(SCENARIO)) as studio:
+    with Studio(FILMING.parts()) as studio:
         yield studio
+
+
+def shot_of(recording, camera="eye", labelled=False):
+    moments = recording.start, recording.joints_rad, recording.object_poses
+    return FILMING.shot(*moments, camera, labelled=labelled)
 
 
 def still(shot, frame):
@@ -38,9 +43,9 @@ def still(shot, frame):
 
 
 def test_both_renderers_show_the_same_scene(recordings, raster):
-    with Studio(scene_parts(SCENARIO), "cycles") as cycles:
+    with Studio(FILMING.parts(), "cycles") as cycles:
         for number, recording in enumerate(recordings):
-            shot = shot_of(SCENARIO, recording.start, recording.body_poses(), labelled=True)
+            shot = shot_of(recording, labelled=True)
             ours, traced = (
                 studio.render(still(shot, number % 2 * 45)) for studio in (raster, cycles)
             )
@@ -61,7 +66,7 @@ def test_both_renderers_show_the_same_scene(recordings, raster):
 
 
 def test_depth_is_in_metres(recordings, raster):
-    shot = shot_of(SCENARIO, recordings[0].start, recordings[0].body_poses(), labelled=True)
+    shot = shot_of(recordings[0], labelled=True)
     eye = shot.camera.world_from_camera
     to_table_m = (0.48 - eye[2, 3]) / eye[2, 0]
     depth = raster.render(still(shot, 0)).depth_m[0]
@@ -71,7 +76,7 @@ def test_depth_is_in_metres(recordings, raster):
 @pytest.mark.parametrize("camera", ["eye", "left_eye", "opposite"])
 def test_redrawing_only_what_changed_gives_the_whole_picture(recordings, raster, camera):
     for recording in recordings:
-        shot = shot_of(SCENARIO, recording.start, recording.body_poses(), camera, labelled=True)
+        shot = shot_of(recording, camera, labelled=True)
         film = raster.render(shot)
         for frame in range(7, shot.length, 14):
             alone = raster.render(still(shot, frame))
@@ -80,9 +85,7 @@ def test_redrawing_only_what_changed_gives_the_whole_picture(recordings, raster,
 
 
 def test_the_arm_casts_a_shadow_with_soft_edges(recordings, raster):
-    shot = still(
-        shot_of(SCENARIO, recordings[0].start, recordings[0].body_poses(), labelled=True), 45
-    )
+    shot = still(shot_of(recordings[0], labelled=True), 45)
     bare = raster.render(replace(shot, poses={"table": np.eye(4)}))
     full = raster.render(shot)
     darkening = (bare.rgb.astype(int) - full.rgb)[np.abs(bare.depth_m - full.depth_m) < 1e-5][:, 1]
@@ -111,8 +114,8 @@ def test_an_exported_episode_opens_and_renders_in_blender(nico, small_corpus, tm
 def test_a_missing_driver_gives_the_command_that_installs_it(recordings, monkeypatch):
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "/nowhere.json")
     monkeypatch.delenv("DISPLAY", raising=False)
-    shot = shot_of(SCENARIO, recordings[0].start, recordings[0].body_poses())
-    with Studio(scene_parts(SCENARIO)) as studio, pytest.raises(NicoError, match="apt-get install"):
+    shot = shot_of(recordings[0])
+    with Studio(FILMING.parts()) as studio, pytest.raises(NicoError, match="apt-get install"):
         studio.render(shot)
 
 
@@ -128,10 +131,15 @@ def test_a_missing_library_gives_the_command_that_installs_it(tmp_path, monkeypa
         studio.call(print)
 
 
-def test_poses_become_the_matrices_that_scipy_gives():
-    turns = Rotation.random(20, np.random.default_rng(0))
-    poses = np.column_stack([np.ones((20, 3)), turns.as_quat(scalar_first=True)])
-    np.testing.assert_allclose(pose_matrices(poses)[:, :3, :3], turns.as_matrix(), atol=1e-12)
+def test_poses_become_the_matrices_that_scipy_gives(recordings):
+    start, turns = recordings[0].start, Rotation.random(20, np.random.default_rng(0))
+    poses = np.column_stack([np.tile([1, 2, 3], (20, 1)), turns.as_quat(scalar_first=True)])
+    joints = np.tile(start.joints_rad, (20, 1))
+    shot = FILMING.shot(start, joints, np.stack([poses, poses], axis=1), labelled=True)
+    for body in start.bodies:
+        matrices = shot.poses[f"object {body.name}"]
+        np.testing.assert_allclose(matrices[:, :3, :3], turns.as_matrix(), atol=1e-12)
+        assert (matrices[..., 3] == [1, 2, 3, 1]).all()
 
 
 def test_sensor_noise_has_the_stated_size_and_differs_by_frame():

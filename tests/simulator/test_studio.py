@@ -5,15 +5,15 @@ import importlib
 import numpy as np
 import pytest
 
-from dataset.tasks.listed.splits import plan_episodes
+from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.scenario_file import load_scenario
 from simulator.rendering.studio import Studio
-from simulator.tabletop.demonstration import demonstrate
-from simulator.tabletop.expert import solve_postures
-from simulator.tabletop.filming import scene_parts, shot_of
+from simulator.tabletop.demonstration import demonstrate, episode_rng
+from simulator.tabletop.filming import Filming
 from simulator.tabletop.world import World
 
-SCENARIO = load_scenario("colours-3")
+CURRICULUM = curriculum_of(load_scenario("colours-3"))
+FILMING = Filming(CURRICULUM)
 PROBES = """
 import os
 
@@ -54,7 +54,7 @@ def probed(tmp_path_factory):
         patch.syspath_prepend(folder)
         patch.setenv("PYTHONPATH", str(folder))
         patch.setenv("MPLBACKEND", "module://matplotlib_inline.backend_inline")
-        probes, studio = importlib.import_module("studio_probes"), Studio(scene_parts(SCENARIO))
+        probes, studio = importlib.import_module("studio_probes"), Studio(FILMING.parts())
     with studio:
         yield studio, probes
 
@@ -72,9 +72,10 @@ def test_a_notebooks_backend_does_no_harm(probed):
 
 def test_pictures_are_the_same_if_clearing_ignores_the_scissor(probed):
     studio, probes = probed
-    label = plan_episodes(SCENARIO, 1)[0]
-    recording = demonstrate(World(SCENARIO), solve_postures(2), label, 0)[0]
-    shot = shot_of(SCENARIO, recording.start, recording.body_poses(), "opposite", labelled=True)
+    plan = CURRICULUM.plans(1)[0]
+    recording = demonstrate(World(CURRICULUM), plan, episode_rng(plan, 0)).recording
+    moments = recording.start, recording.joints_rad, recording.object_poses
+    shot = FILMING.shot(*moments, "opposite", labelled=True)
     usual = studio.render(shot.cut(slice(20, 30)))
     studio.call(probes.clear_as_metal_does)
     metal = studio.render(shot.cut(slice(20, 30)))

@@ -1,7 +1,7 @@
 "use strict";
 const PAGE = 48;
 const FRAME_MS = 40;
-const INKS = ["#3b82c4", "#e58a2b", "#3fa26b", "#d1495b", "#8d6bc7"];
+const INKS = ["#3b82c4", "#e58a2b", "#3fa26b", "#d1495b", "#8d6bc7", "#8c6d4f", "#d668b5", "#2fb4bd"];
 const $ = (id) => document.getElementById(id);
 const colours = new Map(corpus.colours);
 const searchable = corpus.wordings.map((own) => own.join(" ").toLowerCase());
@@ -34,7 +34,7 @@ function filter() {
   state.matches = order.filter((index) => {
     const episode = corpus.episodes[index];
     return (
-      wanted.every((select) => episode[select.name] === select.value) &&
+      wanted.every((select) => [episode[select.name]].flat().includes(select.value)) &&
       words.every((word) => searchable[episode.wordings].includes(word))
     );
   });
@@ -126,7 +126,7 @@ function setPlaying(playing) {
 }
 
 for (const name of ["fold", "speed", "object", "verb"]) {
-  const values = [...new Set(corpus.episodes.map((episode) => episode[name]))].filter(Boolean);
+  const values = [...new Set(corpus.episodes.flatMap((episode) => episode[name]))].filter(Boolean);
   const options = [new Option("all", ""), ...values.sort().map((value) => new Option(value, value))];
   const label = name === "object" ? "colour or object " : `${name} `;
   if (values.length) $("filters").prepend(element("label", {}, label, element("select", { name }, ...options)));

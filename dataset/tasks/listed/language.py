@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.lexicon import Lexicon, normalise
-from dataset.tasks.listed.scenario import SLOTS, Scenario, choices
+from dataset.tasks.listed.scenario import SLOTS, ListedScenario
+from dataset.tasks.sections import choices
 
 FILLERS = ("the", "a", "an", "please", "object", "one")
 SHAPE_NOUNS = {"cube": "cube", "block": "cube", "cylinder": "cylinder", "prism": "prism"}
@@ -28,10 +29,11 @@ class Meaning(NamedTuple):
 class Language:
     """The words and templates of a scenario."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: ListedScenario) -> None:
         self._templates = scenario.templates
         self._words = {slot: scenario.words(slot) for slot in SLOTS}
         self._check_size()
+        self._cut_wordings: dict[Meaning, set[tuple[str, ...]]] = {}
         self.senses: dict[str, tuple[str, str]] = {}  # normalised phrase: its slot and concept
         for slot, concepts in self._words.items():
             for concept, words in concepts.items():
@@ -62,6 +64,16 @@ class Language:
         """What a sentence names in each slot that it fills once."""
         named = self._named(self.lexicon.cut(sentence))
         return {slot: self.senses[found[0]][1] for slot, found in named.items() if len(found) == 1}
+
+    def meaning_of(self, sentence: str) -> Meaning | None:
+        """What a sentence means, if it is one of the scenario's wordings."""
+        concepts = self.concepts(sentence)
+        if len(concepts) < len(SLOTS):
+            return None
+        meaning = Meaning(**concepts)
+        if meaning not in self._cut_wordings:
+            self._cut_wordings[meaning] = set(map(self.lexicon.cut, self.wordings(meaning)))
+        return meaning if self.lexicon.cut(sentence) in self._cut_wordings[meaning] else None
 
     def understand(self, typed: str) -> tuple[Meaning, str]:
         """The meaning of a sentence as people type it, and the nearest wording of the scenario.

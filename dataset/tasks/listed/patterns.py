@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.listed.language import Meaning
-from dataset.tasks.listed.scenario import Scenario
+from dataset.tasks.listed.scenario import ListedScenario
+from dataset.tasks.task import FOLDS, Step
 
-FOLDS = 4
+SKILLS_OF_VERB = {"push": ["push"], "pull": ["pull"], "slide": ["slide-left", "slide-right"]}
 MAX_PATTERNS = 100_000
 
 
@@ -29,8 +30,17 @@ class Pattern(NamedTuple):
     def action(self) -> tuple[str, int, str]:
         return self.verb, self.target, self.speed
 
+    @property
+    def step(self) -> Step:
+        return Step(skill_of(self.verb, self.target, len(self.objects)), (self.target,), self.speed)
 
-def list_patterns(scenario: Scenario) -> list[Pattern]:
+
+def skill_of(verb: str, place: int, count: int) -> str:
+    """The paper's slide goes outwards: right for the rightmost object, and left for the others."""
+    return SKILLS_OF_VERB[verb][-1 if place == count - 1 else 0]
+
+
+def list_patterns(scenario: ListedScenario) -> list[Pattern]:
     """Every pattern. Its place in this list is its number."""
     actions = list(product(range(scenario.on_table), scenario.verbs, scenario.speeds))
     count = len(actions) * sum(perm(len(group), scenario.on_table) for group in scenario.groups)

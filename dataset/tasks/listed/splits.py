@@ -1,35 +1,19 @@
 """Planning a scenario's episodes: what each shows, how it is worded, and where it is tested."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Iterator
 
 from dataset.plumbing.errors import NicoError
+from dataset.tasks.curriculum import Plan
 from dataset.tasks.lexicon import normalise
 from dataset.tasks.listed.language import Language
 from dataset.tasks.listed.patterns import Pattern, assign_folds, list_patterns
-from dataset.tasks.listed.scenario import EPISODE_FRAMES, Scenario, choices
-
-ALWAYS_TRAINED = -1
-MAX_EPISODES = 500_000
-
-
-@dataclass(frozen=True)
-class Label:
-    """What is known of an episode before its frames are."""
-
-    length: int
-    descriptions: Sequence[str]
-    task: str
-    fold: int
-    pattern: int
-    repeat: int
-    action: Pattern | None = None  # an imported corpus has none
+from dataset.tasks.listed.scenario import ListedScenario
+from dataset.tasks.sections import choices
+from dataset.tasks.task import ALWAYS_TRAINED, MAX_EPISODES, require_fold
 
 
-def plan_episodes(scenario: Scenario, repeats: int, seed: int = 0) -> list[Label]:
-    """A label for each repeat of each pattern."""
+def plan_episodes(scenario: ListedScenario, repeats: int) -> list[Plan]:
+    """A plan for each repeat of each pattern."""
     patterns = list_patterns(scenario)
     if not 1 <= repeats <= MAX_EPISODES / len(patterns):
         raise NicoError(
@@ -37,7 +21,7 @@ def plan_episodes(scenario: Scenario, repeats: int, seed: int = 0) -> list[Label
             f"{MAX_EPISODES:,} episodes."
         )
     language = Language(scenario)
-    labels = []
+    plans = []
     for number, shares in enumerate(_shares(scenario, language, patterns)):
         if len(shares) > repeats:
             raise NicoError(
@@ -47,27 +31,23 @@ def plan_episodes(scenario: Scenario, repeats: int, seed: int = 0) -> list[Label
         pattern = patterns[number]
         for repeat in range(repeats):
             fold, wordings = shares[-1 if repeat >= repeats - max(1, repeats // 4) else 0]
-            task = wordings[np.random.default_rng([seed, number, repeat]).integers(len(wordings))]
-            length = EPISODE_FRAMES[pattern.speed]
-            labels.append(Label(length, wordings, task, fold, number, repeat, pattern))
+            plans.append(Plan(fold, number, repeat, pattern, wordings))
     if scenario.split.held_out:
-        _check_trainable(labels, language)
-    return labels
+        _check_trainable(plans, language)
+    return plans
 
 
-def fold_labels(scenario: Scenario, fold: int) -> tuple[list[Label], list[Label]]:
-    """One label for each pattern that a fold trains on, and one for each that it tests."""
-    labels = plan_episodes(scenario, repeats=2)
-    folds = sorted({label.fold for label in labels} - {ALWAYS_TRAINED})
-    if fold not in folds:
-        raise NicoError(f"there is no fold {fold}; choose from {choices(folds)}.")
-    train = {label.pattern: label for label in labels if label.fold != fold}
-    test = {label.pattern: label for label in labels if label.fold == fold}
+def fold_plans(scenario: ListedScenario, fold: int) -> tuple[list[Plan], list[Plan]]:
+    """One plan for each pattern that a fold trains on, and one for each that it tests."""
+    plans = plan_episodes(scenario, repeats=2)
+    require_fold(fold, sorted({plan.fold for plan in plans} - {ALWAYS_TRAINED}))
+    train = {plan.pattern_number: plan for plan in plans if plan.fold != fold}
+    test = {plan.pattern_number: plan for plan in plans if plan.fold == fold}
     return list(train.values()), list(test.values())
 
 
 def _shares(
-    scenario: Scenario, language: Language, patterns: list[Pattern]
+    scenario: ListedScenario, language: Language, patterns: list[Pattern]
 ) -> Iterator[list[tuple[int, list[str]]]]:
     """For each pattern, the folds that share its repeats, with the wordings that each gets."""
     kind = scenario.split.kind
@@ -86,7 +66,9 @@ def _shares(
             yield [share for share in ((ALWAYS_TRAINED, train), (0, test)) if share[1]]
 
 
-def _tested_sentences(scenario: Scenario, language: Language, sentences: list[str]) -> set[str]:
+def _tested_sentences(
+    scenario: ListedScenario, language: Language, sentences: list[str]
+) -> set[str]:
     """The sentences that hold one of the split's held-out combinations."""
     by_concept = scenario.split.kind == "verb-object"
     known = [*scenario.verbs, *scenario.objects] if by_concept else language.lexicon.phrases
@@ -108,8 +90,8 @@ def _tested_sentences(scenario: Scenario, language: Language, sentences: list[st
     return tested
 
 
-def _check_trainable(labels: list[Label], language: Language) -> None:
-    trained = {s for label in labels if label.fold == ALWAYS_TRAINED for s in label.descriptions}
+def _check_trainable(plans: list[Plan], language: Language) -> None:
+    trained = {s for plan in plans if plan.fold == ALWAYS_TRAINED for s in plan.descriptions}
     heard = {phrase for sentence in trained for phrase in language.lexicon.cut(sentence)}
     if unheard := sorted(language.senses.keys() - heard):
         raise NicoError(

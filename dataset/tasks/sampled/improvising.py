@@ -1,0 +1,131 @@
+"""Laying an open table for a sentence that someone has typed."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dataset.plumbing.errors import NicoError
+from dataset.tasks.curriculum import Setting
+from dataset.tasks.layout import Body, Thing
+from dataset.tasks.sampled.arranging import Arranger
+from dataset.tasks.sampled.parsing import Reading
+from dataset.tasks.sampled.references import Reference, View
+from dataset.tasks.sections import choices
+from dataset.tasks.task import Task
+
+if TYPE_CHECKING:
+    from dataset.tasks.sampled.curriculum import OpenCurriculum
+
+MAX_TABLES = 3000
+
+
+def tables_for(
+    curriculum: "OpenCurriculum",
+    arranger: Arranger,
+    sentence: str,
+    objects: Sequence[str] | None,
+    setting: Setting,
+) -> Iterator[tuple[list[Thing], Task]]:
+    """Layouts on which the sentence names its objects and there is room to do it, with the task."""
+    reading, rng = _read(curriculum, sentence), setting.rng
+    fault = "the objects don't fit on the table"
+    for _ in range(MAX_TABLES):
+        wanted = (
+            _drawn(curriculum, reading, rng) if objects is None else _typed(curriculum, objects)
+        )
+        if not (layout := arranger.scatter([_body(curriculum, w, rng) for w in wanted], rng)):
+            continue
+        if objects is not None and (np.diff([thing.pose[1] for thing in layout]) > 0).any():
+            layout = _in_order(layout)
+            if not layout:
+                continue
+        task = _resolve(curriculum, arranger, reading, View(layout, setting.eye))
+        if isinstance(task, str):
+            fault = task
+        else:
+            yield layout, task
+    raise NicoError(f"can't lay a table for this sentence: {fault}.")
+
+
+def _read(curriculum: "OpenCurriculum", sentence: str) -> Reading:
+    lexicon = curriculum.lexicon
+    for word in lexicon.cut(sentence):
+        if word not in lexicon.phrases:
+            raise NicoError(f"unknown word {word!r}. The words are: {choices(lexicon.phrases)}.")
+    readings = curriculum.parser.readings(sentence)
+    if len(readings) != 1:
+        examples = (skill.phrasings[0] for skill in curriculum.scenario.skills.values())
+        raise NicoError(
+            f"the sentence has {len(readings) or 'no'} readings in this scenario's grammar. "
+            f"Word it like one of these: {'; '.join(examples)}."
+        )
+    (reading,) = readings
+    for name in {order.skill for order in reading} - curriculum.skills.keys():
+        raise NicoError(f"the skill {name} is not built in; name its file with --skills.")
+    return reading
+
+
+def _typed(curriculum: "OpenCurriculum", objects: Sequence[str]) -> list[Reference]:
+    scenario = curriculum.scenario
+    if not 2 <= len(objects) <= scenario.most_objects:
+        raise NicoError(f"--objects needs 2 to {scenario.most_objects} objects, left to right.")
+    found = [curriculum.parser.thing(typed) for typed in objects]
+    for typed, reference in zip(objects, found, strict=True):
+        if not reference or not reference.colours or not reference.shapes:
+            raise NicoError(
+                f"there is no object {typed.strip()!r}; give a colour "
+                f"({choices(scenario.colours)}) and a shape ({choices(scenario.shapes)})."
+            )
+    return list(filter(None, found))
+
+
+def _drawn(
+    curriculum: "OpenCurriculum", reading: Reading, rng: np.random.Generator
+) -> list[Reference]:
+    """An object for each reference, a rival for each that compares, and some others."""
+    named = list(dict.fromkeys(r for order in reading for r in order.references))
+    wanted = [*named, *dict.fromkeys(r.anchor for r in named if r.anchor and r.anchor not in named)]
+    wanted += [reference for reference in named if reference.qualifier and not reference.anchor]
+    least, most = curriculum.scenario.on_table
+    count = max(len(wanted), rng.integers(least, most + 1))
+    return [*wanted, *[Reference()] * (count - len(wanted))][:most]
+
+
+def _body(curriculum: "OpenCurriculum", wanted: Reference, rng: np.random.Generator) -> Body:
+    colours = sorted(wanted.colours or curriculum.scenario.colours)
+    shapes = sorted(wanted.shapes or curriculum.scenario.shapes)
+    sizes = curriculum.caster.bodies(str(rng.choice(colours)), str(rng.choice(shapes)))
+    return sizes[rng.integers(len(sizes))]
+
+
+def _in_order(layout: list[Thing]) -> list[Thing]:
+    """The same places, dealt to the objects from left to right. Empty if two then overlap."""
+    places_m = sorted((thing.pose[:2] for thing in layout), key=lambda place_m: -place_m[1])
+    dealt = [
+        Thing(thing.body, np.append(place_m, thing.pose[2:]))
+        for thing, place_m in zip(layout, places_m, strict=True)
+    ]
+    apart = all(a.gap_m(b) > 0.01 for number, a in enumerate(dealt) for b in dealt[:number])
+    return dealt if apart else []
+
+
+def _resolve(
+    curriculum: "OpenCurriculum", arranger: Arranger, reading: Reading, view: View
+) -> Task | str:
+    """The task, or why there is none on this table."""
+    steps = []
+    for order in reading:
+        if not (step := order.resolve(view)):
+            return f"what it asks to {order.skill} is not one object of these"
+        skill, (solid, *others) = (
+            curriculum.skills[step.skill],
+            (view.layout[number].solid for number in step.objects),
+        )
+        if not skill.suits(solid) or not all(skill.suits_other(solid, other) for other in others):
+            return f"{step.skill} can't be done with such objects"
+        if not (after := arranger.after(step, view.layout)):
+            return f"there is no room to {step.skill}"
+        steps.append(step)
+        view = View(after, view.eye)
+    return tuple(steps)

@@ -75,7 +75,7 @@ HOOK = Embodiment(
     posture_rad=SEATED_RAD,
     home_rad=(-0.3, 0.05, 0.72, 1.55, 1.0),
     friction=(1, 0.005, 0.03),
-    tools=dict.fromkeys(("point", "hook"), Tool(FINGERTIP, (0, 0, 0), (0, 0, 1))),
+    tools=dict.fromkeys(("point", "hook"), Tool(FINGERTIP, (0, 0, 0), (0, 0, 1), lean=0.27)),
 )
 """The paper's: five joints, and a hand that is held as a hook."""
 

@@ -70,7 +70,9 @@ def shove(
     Towards the robot or the left the thumb goes first, and a `hook` keeps it off tall objects.
     """
     if height_m is None:
-        height_m = float(np.clip(thing.top_m / 2, 0.012, 0.016))
+        # As high as a narrow object stays upright and a low one is still met.
+        high_m = np.clip(0.35 * thing.solid.size_m[:2].min(), 0.016, 0.02)
+        height_m = float(np.clip(thing.top_m / 2, 0.012, high_m))
         if thing.solid.hollow:  # it is widest at its rim, which the knuckles would meet first
             height_m = max(height_m, 0.9 * thing.top_m)
     contact_m = thing.at_height(height_m) - heading * (thing.extent_m(-heading) + FINGER_M)

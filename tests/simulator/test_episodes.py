@@ -127,3 +127,16 @@ def test_held_out_positions_lie_outside_the_training_ones(scenario_from):
         start = demonstrate(world, plan, episode_rng(plan, 0)).recording.start
         offsets = start.positions_m - PLACES_M[2]
         assert set(np.abs(offsets).max(1) > scenario.variation.placement_m) == {plan.fold == 0}
+
+
+@pytest.mark.parametrize("on_table", [2, 3])
+@pytest.mark.parametrize(("shape", "size_m"), [("cube", 0.015), ("cylinder", 0.07)])
+def test_the_smallest_and_large_objects_can_be_moved(scenario_from, on_table, shape, size_m):
+    scenario = scenario_from(f"""
+        on_table = {on_table}
+        objects = {{red = {{shape = "{shape}", size_m = {size_m}}}, blue = {{}}, green = {{}}}}
+    """)
+    world = World(curriculum_of(scenario))
+    for plan in world.curriculum.samples():
+        poses = demonstrate(world, plan, episode_rng(plan, 0)).recording.object_poses
+        assert np.linalg.norm(poses[-1, :, :2] - poses[0, :, :2], axis=1).max() >= 0.03

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from benchmarks.lookup import Lookup
 from benchmarks.measuring import header, nico, row, workspace
 from dataset.corpus import Corpus
 from pvae.execution import executed
@@ -18,6 +19,7 @@ from pvae.marking import accuracy, marker_for
 from pvae.paired import Actions
 from pvae.run import Run
 from simulator.jobs.workers import default_workers
+from simulator.scoring import score
 from simulator.tabletop.filming import with_noise
 from simulator.tabletop.world import open_world
 
@@ -76,6 +78,15 @@ def scenarios(folder: Path) -> None:
         row(Path(name).stem, *(f"{share:.1%}" for share in shares(run)))
 
 
+def lookup(folder: Path) -> None:
+    """The model beside twelve mean trajectories, on the same trials."""
+    header("Scenario", "Model", "Lookup table")
+    for name in ("colours-6", "randomised", "compositional"):
+        run = trained(folder, name)
+        corpus = Run.load(run).open_corpus()
+        row(name, f"{shares(run)[0]:.1%}", f"{score(Lookup(corpus), corpus.scenario).success:.1%}")
+
+
 def transfer(folder: Path) -> None:
     """Models trained on raster frames, given one episode of each held-out pattern from Cycles."""
     torch.set_num_threads(1)
@@ -109,7 +120,7 @@ def _on_frames(run: Run, renderer: Any) -> tuple[float, float]:
 
 if __name__ == "__main__":
     with workspace() as place:
-        for part in (folds, scenarios, transfer):
+        for part in (folds, scenarios, lookup, transfer):
             if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
                 part(place)
                 print()

@@ -1,6 +1,6 @@
 """Rigid shapes with a mass. One description feeds MuJoCo, Blender and the judge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -38,8 +38,8 @@ class Solid:
     """A shape of one size, centred on its bounding box."""
 
     kind: Primitive | Literal["mesh"]
-    vertices_m: np.ndarray  # (V, 3)
-    faces: np.ndarray  # (F, 3), anticlockwise from outside
+    vertices_m: np.ndarray = field(repr=False)  # (V, 3)
+    faces: np.ndarray = field(repr=False)  # (F, 3), anticlockwise from outside
     mass_kg: float
 
     @cached_property

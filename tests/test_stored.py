@@ -23,6 +23,16 @@ def test_corpus_format_1():
     assert episode.images.sum() == 15803561
 
 
+def test_corpus_format_2():
+    assert verify(STORED / "corpus-2").ok
+    episode = Corpus(STORED / "corpus-2")[1]
+    steps = [(step.skill, step.objects, step.first_frame) for step in episode.steps]
+    assert steps == [("push", (1,), 0), ("push", (3,), 67), ("put-on", (2, 3), 147)]
+    assert episode.steps[1].sentences[2] == "push the green can"
+    assert episode.start.bodies[2].name == "pink cylinder 2"
+    assert episode.images.sum() == 87657331
+
+
 def test_run_format_1():
     """Barely trained, and its CAE's weights are rounded so that the file compresses."""
     run = Run.load(STORED / "run-1")

@@ -115,6 +115,7 @@ def test_the_checker_says_what_is_wrong(tmp_path, old, new, problem):
     [
         ("raised_m", "raisd", r"the judge of shake failed \(bad.py, line \d+\): AttributeError"),
         ("return not_at_rest(track)", "return True", "reason in words or None, not True"),
+        ("graspable(solid)", "solid.wide", r"choosing objects for shake failed \(bad.py, line"),
         ("*grasp(", "grasp(", "flat list of Move"),
         ('"closed"', '"fist"', r"bad.py, line \d+.*not 'fist'"),
         ("class Shake(Skill):", "class Shake(Skill)", r"SyntaxError.*line \d"),

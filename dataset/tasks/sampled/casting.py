@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
-from dataset.skills.skill import Skill
+from dataset.skills.skill import Skill, blaming
 from dataset.tasks.layout import Body
 from dataset.tasks.sampled.folds import FoldKey
 from dataset.tasks.sampled.scenario import OpenScenario
@@ -37,11 +38,11 @@ class Caster:
             [body for kind in self.key.on_show(fold) for body in self.bodies(*kind)]
             for fold in range(FOLDS)
         ]
-        self._leads = {
-            (name, fold): [body for body in self._on_show[fold] if self._may_lead(name, body, fold)]
-            for name in skills
-            for fold in range(FOLDS)
-        }
+        self._leads = {}
+        for name, fold in product(skills, range(FOLDS)):
+            with blaming(f"choosing objects for {name}"):
+                bodies = self._on_show[fold]
+                self._leads[name, fold] = [b for b in bodies if self._may_lead(name, b, fold)]
 
     def bodies(self, colour: str, shape: str) -> list[Body]:
         """A kind of object in each of its sizes."""

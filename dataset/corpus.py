@@ -40,7 +40,7 @@ from dataset.tasks.sections import choices
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_METADATA_VALUES = 100_000_000
+MAX_METADATA_VALUES = 200_000_000
 LABELS = ("episode_index", "length", "descriptions", "tasks", "fold", "pattern", "repeat")
 PLACES = ("data/chunk_index", "data/file_index", "dataset_from_index", "dataset_to_index")
 DETAILS = ("start", "cameras", "reserved_descriptions", "draws", "first_draw")

@@ -11,7 +11,7 @@ from dataset.plumbing.errors import NicoError
 from dataset.storage.manifest import FileRecord
 from dataset.storage.remote import Remote
 
-MAX_METADATA_BYTES = 500_000_000
+MAX_METADATA_BYTES = 1_000_000_000
 MAX_POINTER_BYTES = 1024
 POINTER_START = b"version https://git-lfs"
 POINTER = "is a Git LFS pointer: install Git LFS, and run `git lfs pull` in the corpus's folder"

@@ -214,7 +214,7 @@ def test_a_scenario_chooses_its_region_skills_and_references(scenario_from):
             "can't reach.*region_m",
         ),
         ("", {"repeats": 2}, "give --episodes"),
-        ("", {"episodes": 10**9}, "limit of 4 to 500,000"),
+        ("", {"episodes": 10**9}, "limit of 4 to 100,000"),
     ],
 )
 def test_what_cannot_be_generated_is_refused(scenario_from, tmp_path, text, options, message):

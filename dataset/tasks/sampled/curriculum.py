@@ -22,10 +22,11 @@ from dataset.tasks.sampled.parsing import Parser
 from dataset.tasks.sampled.references import Reference, View
 from dataset.tasks.sampled.scenario import OpenScenario
 from dataset.tasks.sampled.speaking import Options, Speaker
-from dataset.tasks.task import FOLDS, MAX_EPISODES, Step, Task, require_fold
+from dataset.tasks.task import FOLDS, Step, Task, require_fold
 from dataset.tasks.variation import draw_start
 
 DESCRIPTIONS, STEP_SENTENCES, RESERVED = 12, 6, 4  # drawn for an episode; repeats are dropped
+MAX_EPISODES = 100_000  # their table, with its sentences, must stay within what readers accept
 MAX_CHARACTERS = 600  # of a sentence
 # A redraw keeps the task, the objects and the first object's place, so that it thins none of them
 # out. Only after so many drafts, or so many layouts that didn't fit, are they drawn anew.

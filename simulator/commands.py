@@ -46,9 +46,7 @@ def generate(
     """Generate a corpus, or finish one that was interrupted."""
     if colours and scenario:
         raise NicoError("give --colours or --scenario, not both.")
-    source = scenario or (
-        "open" if (skills or episodes) and not colours else f"colours-{colours or 6}"
-    )
+    source = scenario or f"colours-{colours or 6}"
     if preview:
         from simulator.preview import preview as draw
 

@@ -29,9 +29,8 @@ class Column(BaseModel):
     shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)
     names: Sequence[str] | None = None
     info: dict[str, Any] | None = None
-    unit: str = Field(
-        default="", exclude=True
-    )  # LeRobot has no key for it, so it goes in nico.json
+    # LeRobot has no key for it, so it goes in nico.json.
+    unit: str = Field(default="", exclude=True)
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:

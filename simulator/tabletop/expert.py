@@ -13,19 +13,13 @@ from simulator.tabletop.kinematics import DOWN, UnreachableError, reach_of
 from simulator.tabletop.timing import Stretch, progress
 
 CLEARANCE_M = 0.03  # between the hand's point and the highest object, on the way over them
-RISE_M = {
-    "point": 0.02,
-    "hook": 0.02,
-    "open": 0.048,
-    "closed": 0.015,
-}  # to come clear of the object itself
-GRIPS_RAD = {
-    "point": (0.0, -1.25),
-    "hook": (-0.2, -1.25),
-    "closed": (-0.38, -0.75),
-}  # fingers, thumb
+# How far the hand rises to come clear of the object itself.
+RISE_M = {"point": 0.02, "hook": 0.02, "open": 0.048, "closed": 0.015}
+# The angles of the fingers and the thumb.
+GRIPS_RAD = {"point": (0.0, -1.25), "hook": (-0.2, -1.25), "closed": (-0.38, -0.75)}
 # The openings that fit round objects of two widths.
 WIDTHS_M, FINGERS_RAD, THUMB_RAD = (0.03, 0.06), (-0.13, 0.0), (-0.22, -0.05)
+HOLD_FRAMES = 6  # at the end of a step that keeps its object
 STROKE_M_S = {"slow": 0.062, "fast": 0.17, None: 0.1}
 CARRYING_M_S = {"slow": 0.07, "fast": 0.24, None: 0.15}
 
@@ -74,7 +68,7 @@ class Expert:
         for leg in legs:
             yield from self._plan(leg, job, goes_home=job.leaves and leg is legs[-1])
         if not job.leaves and job.frames is None:
-            yield from [self._targets_rad] * 6
+            yield from [self._targets_rad] * HOLD_FRAMES
 
     def _plan(self, leg: Sequence[Move], job: Job, goes_home: bool) -> np.ndarray:
         """Targets (T, actions) for moves that follow one another without a look."""

@@ -147,9 +147,8 @@ class Reach:
         chain = Chain([*links, tip], [False, *[True] * len(arm), False])
         home_rad = [0, *self._embodiment.home_rad[: len(arm)], 0]
         solved = chain.inverse_kinematics(ANCHOR_M, DOWN, "Z", initial_position=home_rad, tol=1e-4)
-        solved = chain.inverse_kinematics(
-            ANCHOR_M, initial_position=solved
-        )  # the point comes first
+        # ikpy weighs the direction as much as the point, so the point is solved once more alone.
+        solved = chain.inverse_kinematics(ANCHOR_M, initial_position=solved)
         self._require_reached(solved[None, 1:-1], ANCHOR_M[None])  # ikpy misses without a word
         return solved[1:-1]
 

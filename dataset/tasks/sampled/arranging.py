@@ -13,12 +13,8 @@ from dataset.tasks.solids import Solid
 from dataset.tasks.task import Step, Task
 
 SPACING_M = 0.012  # between the circles round two objects
-HAND_M = {
-    "point": 0.028,
-    "hook": 0.028,
-    "open": 0.05,
-    "closed": 0.04,
-}  # its radius, seen from above
+# The hand's radius, seen from above.
+HAND_M = {"point": 0.028, "hook": 0.028, "open": 0.05, "closed": 0.04}
 TALL_M = 0.012  # more, beside an object that reaches up to the palm
 OVERHANG_M = 0.015  # how far outside the region an object may be taken hold of or put down
 CANDIDATES, TRIES = 200, 12

@@ -32,7 +32,7 @@ class Sliding(Skill):
         if track.strayed_m > MOST_M:
             return f"{track.name} moved {100 * track.strayed_m:.0f} cm, which is over 15"
         if along_m[-1] <= 0 or np.hypot(along_m[-1], across_m[-1]) < LEAST_M:
-            return f"{track.name} moved {100 * along_m[-1]:.1f} cm {self.direction}, not 3 or more"
+            return f"{track.name} moved {100 * along_m[-1]:z.1f} cm {self.direction}, not 3 or more"
         if along_m[-1] < max(2 * across_m[-1], across_m.max()):
             return f"{track.name} veered {100 * across_m.max():.1f} cm off its course"
         if along_m.min() < -LEAST_M:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -29,22 +30,27 @@ class Verdict:
 def judge(task: Task, skills: Mapping[str, Skill], motion: Motion) -> Verdict:
     """Judge a whole motion, without being told when its steps began.
 
-    A step ends at the first pause by which it is achieved. The last one runs to the end.
+    A step may end at any pause by which it is achieved. The last one runs to the end.
     """
-    displacements_m = motion.poses[-1, :, :3] - motion.poses[0, :, :3]
-    begin, pauses = 0, _pauses(motion) if len(task) > 1 else []
-    for done, step in enumerate(task):
-        ends = [end for end in pauses if end > begin] if done < len(task) - 1 else []
-        faults = []
-        for end in ends or [len(motion) - 1]:
-            faults.append(step_fault(step, skills[step.skill], motion[begin : end + 1]))
-            if faults[-1] is None:
-                begin = end
-                break
-        else:
-            reason = f"step {done + 1}: {faults[0]}" if len(task) > 1 else faults[0]
-            return Verdict(done, reason, displacements_m)
-    return Verdict(len(task), None, displacements_m)
+    pauses = _pauses(motion) if len(task) > 1 else []
+
+    @cache
+    def furthest(done: int, begin: int) -> tuple[int, str | None]:
+        """The most steps done, if step `done` begins at this frame, and why the next failed."""
+        step, skill = task[done], skills[task[done].skill]
+        if done == len(task) - 1:
+            fault = step_fault(step, skill, motion[begin:])
+            return (done, fault) if fault else (len(task), None)
+        ends, fault = _ends(step, skill, motion, begin, pauses)
+        if task[done + 1].objects[0] != step.objects[0]:
+            ends.reverse()  # so that a second go at this step is not blamed on the next
+        outcomes = (furthest(done + 1, end) for end in ends)
+        return max(outcomes, key=lambda outcome: outcome[0], default=(done, fault))
+
+    done, reason = furthest(0, 0)
+    if reason and len(task) > 1:
+        reason = f"step {done + 1}: {reason}"
+    return Verdict(done, reason, motion.poses[-1, :, :3] - motion.poses[0, :, :3])
 
 
 def step_fault(step: Step, skill: Skill, motion: Motion) -> str | None:
@@ -95,6 +101,25 @@ def _wrong_speed(track: Track, speed: str | None) -> str | None:
     if speed is None or speed_of(track) == speed:
         return None
     return f"{track.name} moved at {100 * track.speed_m_s:.1f} cm/s, which is not {speed}"
+
+
+def _ends(
+    step: Step, skill: Skill, motion: Motion, begin: int, pauses: list[int]
+) -> tuple[list[int], str | None]:
+    """The pauses by which a step is achieved, and the fault of its first real go."""
+    ends, first_fault, first_real_fault = [], None, None
+    for end in [pause for pause in pauses if pause > begin] or [len(motion) - 1]:
+        part = motion[begin : end + 1]
+        track, fault = part.tracks[step.objects[0]], step_fault(step, skill, part)
+        if not fault:
+            ends.append(end)
+            continue
+        first_fault = first_fault or fault
+        if track.moved_m >= UNDISTURBED_M:
+            first_real_fault = first_real_fault or fault
+        if mishap(part) or disturbance(track):  # neither can be made good later
+            break
+    return ends, first_real_fault or first_fault
 
 
 def _pauses(motion: Motion) -> list[int]:

@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 
 from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.judge import judge
+from dataset.tasks.layout import standing_pose
 from dataset.tasks.listed.patterns import Pattern
-from dataset.tasks.motion import PARTIES, Motion
+from dataset.tasks.motion import PARTIES, TABLE, Motion
 from dataset.tasks.scenario_file import load_scenario
 from dataset.tasks.sighting import sight
+from dataset.tasks.task import Step
 
 PAPER = curriculum_of(load_scenario("colours-3"))
 NAMES = ("red", "blue")
@@ -61,3 +63,19 @@ def test_another_object_is_disturbed_even_if_it_comes_back():
     disturbed.poses[20:30, 1, 0] += 0.006
     assert credited(clean) == [("push", 0, "slow")]
     assert not credited(disturbed) and sight(PAPER, disturbed).others_disturbed
+
+
+@pytest.mark.parametrize(
+    ("far_m", "high_m", "reason"), [(0.05, 0, None), (0.2, 0, "over 15"), (0.05, 0.1, "lifted")]
+)
+def test_what_is_carried_or_flung_is_not_toppled(far_m, high_m, reason):
+    table = curriculum_of(load_scenario("open"))
+    body, share = table.caster.bodies("red", "cylinder")[2], np.linspace(0, 1.5, 30).clip(0, 1)
+    poses = np.tile(standing_pose(body.solid, np.array([0.3, 0.1]), 0), (30, 1, 1))
+    poses[:, 0, 1] -= far_m * share
+    poses[:, 0, 2] += high_m * np.sin(np.pi * share) - 0.0155 * share
+    poses[:, 0, 3], poses[:, 0, 4] = np.cos(share * np.pi / 4), np.sin(share * np.pi / 4)
+    contacts = np.zeros((30, *[len(PARTIES) + 1] * 2), bool)
+    contacts[:, -1, TABLE] = contacts[:, TABLE, -1] = True
+    verdict = judge((Step("topple", (0,)),), table.skills, Motion([body], poses, contacts))
+    assert reason in str(verdict.reason) if reason else verdict.success

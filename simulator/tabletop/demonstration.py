@@ -109,10 +109,10 @@ def perform(world: World, draft: Draft, rng: np.random.Generator) -> Performance
 def refusal(curriculum: Curriculum, tried: Sequence[Performance]) -> NicoError:
     """Why a plan can't be carried out, from the draws that were tried."""
     failed = [performance for performance in tried if performance.fault]
-    if not failed:
+    if len(failed) < len(tried) / 2:
         return NicoError(
-            f"no sentence singles out the objects in any of {len(tried)} draws; allow more kinds "
-            "of `references`, or put fewer objects on the table."
+            f"no sentence singles out the objects in any of {len(tried) - len(failed)} draws; "
+            "allow more kinds of `references`, or put fewer objects on the table."
         )
     worst = commonest(failed)[0][0]
     step, bodies = worst.draft.task[len(worst.first_frames) - 1], worst.draft.start.bodies

@@ -205,6 +205,30 @@ def test_a_scenario_chooses_its_region_skills_and_references(scenario_from):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        'skills = ["lift", "put-in"]\nshapes = ["cube", "bowl"]\ncolours = ["red", "blue", "green", "pink"]\n'  # noqa: E501
+        'references = ["colour", "shape"]\non_table = [4, 6]',
+        'skills = ["touch"]\non_table = 2',
+    ],
+)
+def test_a_small_world_gets_only_tasks_that_it_can_hold(scenario_from, text):
+    world = World(curriculum_of(scenario_from(f'base = "open"\nseveral_steps = 1\n{text}')))
+    plans = world.curriculum.plans(12)
+    labels = [demonstrate(world, plan, episode_rng(plan, 0)).label for plan in plans]
+    assert max(label.draws for label in labels) < 10
+    assert any(len(label.steps) > 1 for label in labels)
+
+
+def test_objects_that_cannot_be_named_are_not_blamed_on_the_robot(scenario_from):
+    scenario = scenario_from('base = "open"\nreferences = ["relation"]\nskills = ["turn-left"]')
+    world = World(curriculum_of(scenario))
+    plan = world.curriculum.plans(4)[0]
+    with pytest.raises(NicoError, match=r"no sentence singles out.*references"):
+        demonstrate(world, plan, episode_rng(plan, 0))
+
+
+@pytest.mark.parametrize(
     ("text", "options", "message"),
     [
         ("region_m = {x = [0.3, 0.31], y = [0, 0.01]}", {}, "no room.*region_m"),

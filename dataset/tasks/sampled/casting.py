@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -17,9 +18,8 @@ from dataset.tasks.task import FOLDS, Step, Task
 
 Item = TypeVar("Item")
 SLOW_SHARE = 0.2
-REUSE_SHARE = (
-    0.4  # of later steps' roles: those that go to an object of an earlier step, if one suits
-)
+# Of later steps' roles: those that go to an object of an earlier step, if one suits.
+REUSE_SHARE = 0.4
 LOOKALIKE_SHARE = 0.3  # of bystanders: those given the colour or shape of another object
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, and fall into step with no cycle
 
@@ -69,10 +69,10 @@ class Caster:
         if not all(map(self.skills_of, range(FOLDS))):
             raise NicoError("there are too few combinations for four folds; add colours or skills.")
 
-    def length(self, number: int) -> int:
+    def length(self, fold: int, number: int) -> int:
         """The number of steps of a corpus's `number`th task."""
         share, drawn = self._scenario.several_steps, (number + 1) * GOLDEN % 1
-        if all(skill.ends_holding for skill in self._skills.values()) or drawn >= share:
+        if not self._free(fold) or drawn >= share:
             return 1
         return 2 if drawn < 0.65 * share else 3
 
@@ -88,18 +88,32 @@ class Caster:
             if not step or any((s.skill, s.objects) == (name, step.objects) for s in steps):
                 return None
             steps.append(step)
+        bystanders = self._unlike(self._on_show[fold], actors)
+        if len(actors) < count and not bystanders:
+            return None
         while len(actors) < count:
-            model, pool = _pick(actors, rng), self._on_show[fold]
+            model, pool = _pick(actors, rng), bystanders
             if rng.random() < LOOKALIKE_SHARE:
                 trait = _pick(["colour", "shape"], rng)
                 pool = [body for body in pool if getattr(body, trait) == getattr(model, trait)]
-            actors.append(_pick_evenly(pool, rng))
+            actors.append(_pick_evenly(pool or bystanders, rng))
         return actors, tuple(steps)
 
+    def _free(self, fold: int) -> list[str]:
+        """The skills that another step can follow."""
+        return [name for name in self.skills_of(fold) if not self._skills[name].ends_holding]
+
+    def _unlike(self, pool: Sequence[Body], named: Sequence[Body]) -> list[Body]:
+        """The bodies that the scenario's references can tell from each of those that are named."""
+        traits = self._scenario.references
+        if not {"colour", "shape"}.issuperset(traits):
+            return list(pool)
+        looks = attrgetter(*traits)
+        return [body for body in pool if looks(body) not in map(looks, named)]
+
     def _sequence(self, fold: int, skill: str, length: int, rng: np.random.Generator) -> list[str]:
-        names = self.skills_of(fold)
-        free = [name for name in names if not self._skills[name].ends_holding] or names
-        sequence = [*(_pick(free, rng) for _ in range(length - 1)), _pick(names, rng)]
+        earlier = [_pick(self._free(fold), rng) for _ in range(length - 1)]
+        sequence = [*earlier, _pick(self.skills_of(fold), rng)]
         sequence[-1 if self._skills[skill].ends_holding else rng.integers(length)] = skill
         return sequence
 
@@ -114,9 +128,10 @@ class Caster:
                 lead = actors[numbers[0]].solid
                 pool = [b for b in self._on_show[fold] if skill.suits_other(lead, b.solid)]
             known = [n for n, body in enumerate(actors) if body in pool and n not in numbers]
-            if known and (len(actors) >= count or rng.random() < REUSE_SHARE):
+            pool = self._unlike(pool, actors)
+            if known and (not pool or len(actors) >= count or rng.random() < REUSE_SHARE):
                 numbers.append(_pick(known, rng))
-            elif len(actors) < self._scenario.most_objects:
+            elif pool and len(actors) < self._scenario.most_objects:
                 numbers.append(len(actors))
                 actors.append(_pick_evenly(pool, rng))
             else:

@@ -31,6 +31,7 @@ MAX_CHARACTERS = 600  # of a sentence
 # A redraw keeps the task, the objects and the first object's place, so that it thins none of them
 # out. Only after so many drafts, or so many layouts that didn't fit, are they drawn anew.
 DRAFTS_A_CAST, LAYOUTS_A_CAST, MAX_CASTS = 10, 30, 200
+CASTS_A_LENGTH = 25  # after so many in a row that gave no draft, a task gets one step fewer
 
 
 class OpenCurriculum:
@@ -90,8 +91,11 @@ class OpenCurriculum:
 
     def drafts(self, plan: Plan, home_rad: np.ndarray, rng: np.random.Generator) -> Iterator[Draft]:
         skill, first_m = self._skill_of(plan), rng.uniform(*self._arranger.region_m)
+        length, barren = self._length_of(plan), 0
         for casts in range(MAX_CASTS):
-            cast = self.caster.cast(plan.fold, skill, self._length_of(plan), rng)
+            if barren == CASTS_A_LENGTH:
+                length, barren = max(length - 1, 1), 0
+            cast = self.caster.cast(plan.fold, skill, length, rng)
             if casts % 3 == 2:
                 first_m = rng.uniform(*self._arranger.region_m)
             misfits = drafts = 0
@@ -104,9 +108,11 @@ class OpenCurriculum:
                 layout, task = _left_to_right(layout, task)
                 yield Draft(draw_start(self.scenario.variation, layout, home_rad, rng), task, seeds)
                 misfits, drafts = 0, drafts + 1
+            barren = 0 if drafts else barren + 1
+        own = ", or its `way` gives no moves" if self.scenario.skills[skill].source_sha256 else ""
         raise NicoError(
-            f"skills.{skill}: the table has no room for it. Widen region_m, lower on_table or "
-            "several_steps, or make the shapes smaller."
+            f"skills.{skill}: the table has no room for it{own}. Widen region_m, lower on_table, "
+            "add colours or make the shapes smaller."
         )
 
     def word(self, plan: Plan, task: Task, views: Sequence[View], seed: int) -> Wording | None:
@@ -150,6 +156,16 @@ class OpenCurriculum:
         step = Step(name, (), variant=next(iter(skills[name].variants), None))
         return self._speaker.step(step, options, chance)
 
+    def clashes(self, skill: str) -> dict[str, str]:
+        """Each of a skill's phrasings that can be read as another skill, with that skill."""
+        return {
+            phrasing: order.skill
+            for phrasing, clause in self._speaker.examples(skill)
+            for reading in self.parser.readings(clause)
+            for order in reading
+            if order.skill != skill
+        }
+
     def sentence_bounds(self) -> tuple[int, str]:
         return MAX_CHARACTERS, self.parser.characters
 
@@ -171,7 +187,7 @@ class OpenCurriculum:
         return names[(plan.pattern_number // FOLDS + plan.fold * len(names) // FOLDS) % len(names)]
 
     def _length_of(self, plan: Plan) -> int:
-        return self.caster.length(plan.pattern_number)
+        return self.caster.length(plan.fold, plan.pattern_number)
 
     def _sentences(
         self,

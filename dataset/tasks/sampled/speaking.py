@@ -2,7 +2,8 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import TypeVar
 
 from dataset.plumbing.errors import NicoError
@@ -10,7 +11,7 @@ from dataset.tasks.layout import Body
 from dataset.tasks.lexicon import normalise
 from dataset.tasks.sampled.parsing import senses
 from dataset.tasks.sampled.references import Kinds, Reference, View, references_to
-from dataset.tasks.sampled.scenario import ANY, Forms, OpenScenario
+from dataset.tasks.sampled.scenario import ANY, Forms, OpenScenario, Paint
 from dataset.tasks.sections import choices
 from dataset.tasks.task import Step
 
@@ -26,13 +27,17 @@ class Speaker:
         self.colours = _by_sense({key: paint.words for key, paint in scenario.colours.items()})
         self._nouns = _by_sense({key: shape.words for key, shape in scenario.shapes.items()})
         self._nouns[None] = self._grammar.things
+        self._taken_for = {
+            colours: _taken_for(forms, scenario.colours) for colours, forms in self.colours.items()
+        }
         self._check_agreement()
 
     def options(self, view: View, number: int) -> Options:
         """Every reference that singles an object out."""
         heads, found = [self._heads(thing.body) for thing in view.layout], defaultdict(list)
         for kind, reference in references_to(view, number, heads, self._scenario.references):
-            found[kind].append(reference)
+            if (loose := self._loosened(reference)) == reference or view.resolve(loose) == number:
+                found[kind].append(reference)
         return found
 
     def step(
@@ -56,6 +61,19 @@ class Speaker:
         for clause in clauses[-2::-1]:
             task = chance.choice(self._grammar.then).format(first=clause, rest=task)
         return _favouring_the_first(self._grammar.sentences, chance).format(task=task)
+
+    def examples(self, name: str) -> Iterator[tuple[str, str]]:
+        """Each phrasing of a skill, with a clause in it for each word of each variant."""
+        skill, thing = self._scenario.skills[name], self._phrase(Reference(), random.Random(0))
+        words = [word for own in skill.variants.values() for word in own] or [""]
+        for phrasing, word in product((*skill.phrasings, *skill.reserved), words):
+            yield phrasing, phrasing.format(object=thing, other=thing, variant=word)
+
+    def _loosened(self, reference: Reference) -> Reference:
+        """A reference as someone hears it who counts light blue as blue."""
+        anchor = self._loosened(reference.anchor) if reference.anchor else None
+        colours = self._taken_for.get(reference.colours)
+        return Reference(colours, reference.shapes, reference.qualifier, anchor)
 
     def _heads(self, body: Body) -> list[Reference]:
         """The references by colour and shape alone that are true of a body."""
@@ -104,6 +122,19 @@ def _by_sense(words_by_key: dict[str, Forms]) -> dict[Kinds, Forms]:
                 own = grouped.setdefault(meant[normalise(word)], {})
                 own[gender] = tuple(dict.fromkeys([*own.get(gender, ()), word]))
     return grouped
+
+
+def _taken_for(forms: Forms, paints: Mapping[str, Paint]) -> frozenset[str]:
+    """The colours that have one of these words, alone or within a longer name."""
+
+    def spaced(forms: Forms) -> list[str]:
+        return [f" {normalise(word)} " for words in forms.values() for word in words]
+
+    return frozenset(
+        key
+        for key, paint in paints.items()
+        if any(word in name for word, name in product(spaced(forms), spaced(paint.words)))
+    )
 
 
 def _favouring_the_first(items: Sequence[Item], chance: random.Random) -> Item:

@@ -28,7 +28,7 @@ def test_corpus_format_2():
     episode = Corpus(STORED / "corpus-2")[1]
     steps = [(step.skill, step.objects, step.first_frame) for step in episode.steps]
     assert steps == [("push", (1,), 0), ("push", (3,), 67), ("put-on", (2, 3), 147)]
-    assert episode.steps[1].sentences[2] == "push the green can"
+    assert episode.steps[1].sentences[2] == "could you push the lime green block forward quickly?"
     assert episode.start.bodies[2].name == "pink cylinder 2"
     assert episode.images.sum() == 87657331
 

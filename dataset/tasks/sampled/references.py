@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dataset.tasks.layout import SIDES, UP, Layout
+from dataset.tasks.layout import SIDES, UP, Layout, Thing
 
 MARGIN_M = 0.025
 MARGIN_IN_VIEW = 0.04  # as a tangent: about six of 160 pixels
@@ -75,8 +75,14 @@ class View:
         left = _ahead_by(positions_m[:, 1], MARGIN_M) & _ahead_by(-right / ahead, MARGIN_IN_VIEW)
         far = _ahead_by(positions_m[:, 0], MARGIN_M) & _ahead_by(distances_m, MARGIN_M / 2)
         big = _ahead_by(bulks, np.log(BULK_RATIO)) & _ahead_by(lengths, np.log(LENGTH_RATIO))
+        big &= _ahead_by(np.log([self._area_in_view(thing) for thing in self.layout]), 0)
         matrices = left, left.T, far.T, far, big, big.T
         return {name: m.tolist() for name, m in zip((*POSITIONS, *SIZES), matrices, strict=True)}
+
+    def _area_in_view(self, thing: Thing) -> float:
+        """The area of the box round it in the picture, in tangents."""
+        corners_m = (thing.corners_m - self.eye[:3, 3]) @ self.eye[:3, :3]
+        return float(np.ptp(corners_m[:, :2] / corners_m[:, 2:], axis=0).prod())
 
     @cached_property
     def _sides(self) -> dict[str, tuple[list[list[bool]], list[list[bool]]]]:

@@ -11,7 +11,6 @@ from dataset.skills.library import SkillFiles, read_skill_files
 from dataset.tasks.curriculum import Plan
 from dataset.tasks.judge import judge
 from dataset.tasks.sampled.curriculum import OpenCurriculum
-from dataset.tasks.sampled.references import View
 from dataset.tasks.sampled.scenario import OpenScenario
 from dataset.tasks.scenario_file import ScenarioSource, load_scenario
 from dataset.tasks.sighting import achieved
@@ -49,20 +48,22 @@ def check_skills(
     with progress("Trying skills", len(names)) as advance:
         for name in names:
             reports[name] = _check(world, curriculum.plans_of(name, draws))
+            for phrasing, other in curriculum.clashes(name).items():
+                reports[name].problems.append(f"{phrasing!r} can be read as {other} too; change it")
             advance(1)
     return reports
 
 
 def _check(world: World, plans: list[Plan]) -> Report:
-    tried, credited, worded = [], Counter[str](), []
+    tried, credited, in_any_variant = [], Counter[str](), 0
     for plan in plans:
         tried.append(_first_draw(world, plan))
         if not tried[-1].fault:
             (step,), motion = tried[-1].draft.task, world.recording().motion
-            done = achieved(world.curriculum, motion.tracks[step.objects[0]])
+            done = set(achieved(world.curriculum, motion.tracks[step.objects[0]]))
             credited.update({other.skill for other in done} - {step.skill})
-            view = View(motion.layout(0), world.filming.calibration("eye").world_from_camera)
-            worded.append(world.curriculum.word(plan, (step,), [view], seed=0) is not None)
+            alike = [own for own in done if (own.skill, own.objects) == (step.skill, step.objects)]
+            in_any_variant += len(alike) > 1
     failed = [performance for performance in tried if performance.fault]
     report = Report(
         first_draw_success=1 - len(failed) / len(tried),
@@ -74,8 +75,8 @@ def _check(world: World, plans: list[Plan]) -> Report:
             f"the expert passes in only {len(tried) - len(failed)} of {len(tried)} first draws, "
             f"so its way and its judge disagree. Most often, {next(iter(report.faults))}"
         )
-    if worded and np.mean(worded) < 0.5:
-        report.problems.append("its sentences can be read as another skill's; change its phrasings")
+    if in_any_variant > (len(tried) - len(failed)) / 2:
+        report.problems.append("its judge ignores the variant; hold the robot to seen.variant")
     if any(_passes_idle(world, performance) for performance in tried[:5]):
         report.problems.append("its judge passes a robot that does nothing")
     if not np.array_equal(_actions_rad(world, plans[0]), _actions_rad(world, plans[0])):

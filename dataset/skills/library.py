@@ -8,6 +8,9 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+from pydantic import ValidationError
+
+from dataset.plumbing.console import note
 from dataset.plumbing.errors import NicoError
 from dataset.skills.lift import Lift
 from dataset.skills.push_to import PushTo
@@ -70,12 +73,21 @@ def known_words(files: Iterable[SkillFile]) -> dict[str, dict[str, object]]:
             if name in found:
                 raise NicoError(f"{file.name}: there is a skill {name!r} already; rename it.")
             found[name] = _words(skill) | {"source_sha256": file.sha256}
+            try:
+                SkillWords.model_validate(found[name])
+            except ValidationError as error:
+                mistake = error.errors()[0]
+                place = ".".join(map(str, (name, *mistake["loc"][:1])))
+                text = mistake["msg"].removeprefix("Value error, ")
+                raise NicoError(f"{file.name}: {place}: {text}") from None
     return found
 
 
-def skills_for(stored: Mapping[str, SkillWords], files: Iterable[SkillFile]) -> dict[str, Skill]:
+def skills_for(stored: Mapping[str, SkillWords], files: Sequence[SkillFile]) -> dict[str, Skill]:
     """Those of a scenario's skills whose code is at hand."""
     own = {name: skill for file in files for name, skill in file.skills.items()}
+    for name, file in _changed(stored, files):
+        _say_changed(name, file)
     found = {}
     for name, words in stored.items():
         if skill := (own if words.source_sha256 else BUILT_IN).get(name):
@@ -86,6 +98,32 @@ def skills_for(stored: Mapping[str, SkillWords], files: Iterable[SkillFile]) -> 
                 raise NicoError(f"skills.{name}: its roles or variants are not those of its code")
             found[name] = skill
     return found
+
+
+def with_hashes(
+    stored: Mapping[str, SkillWords], files: Sequence[SkillFile]
+) -> dict[str, SkillWords]:
+    """A scenario's skills with the hashes of these files, which are the code that will be run."""
+    return dict(stored) | {
+        name: stored[name].model_copy(update={"source_sha256": file.sha256})
+        for name, file in _changed(stored, files)
+    }
+
+
+def _changed(
+    stored: Mapping[str, SkillWords], files: Sequence[SkillFile]
+) -> list[tuple[str, SkillFile]]:
+    return [
+        (name, file)
+        for file in files
+        for name in file.skills
+        if name in stored and stored[name].source_sha256 not in (None, file.sha256)
+    ]
+
+
+@cache  # once a process
+def _say_changed(name: str, file: SkillFile) -> None:
+    note(f"{file.name} has changed since {name} was stored. It is done and judged as it is now.")
 
 
 def _words(skill: Skill) -> dict[str, object]:

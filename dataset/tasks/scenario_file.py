@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from dataset.plumbing.errors import NicoError
-from dataset.skills.library import SkillFile, known_words
+from dataset.skills.library import SkillFile, known_words, with_hashes
 from dataset.tasks.curriculum import Scenario
 from dataset.tasks.listed.language import Language
 from dataset.tasks.listed.scenario import ListedScenario, Object, Split
@@ -77,11 +77,11 @@ def _checked(scenario: Scenario, files: Sequence[SkillFile]) -> Scenario:
     if isinstance(scenario, OpenScenario):
         check_colours(scenario)
         OpenCurriculum(scenario, files).caster.check()
-    elif files:
+        return scenario.model_copy(update={"skills": with_hashes(scenario.skills, files)})
+    if files:
         raise NicoError("skills of your own need the open table; add --scenario open.")
-    else:
-        Language(scenario).check()
-        check_looks(scenario)
+    Language(scenario).check()
+    check_looks(scenario)
     return scenario
 
 
@@ -137,7 +137,9 @@ def _over_the_open_table(given: Fields, skills: dict[str, Fields], folder: Path)
     for key in ("grammar", "variation", "region_m"):
         if isinstance(fields[key], dict):
             fields[key] = usual[key] | fields[key]
-    chosen = {key: _entries(key, fields[key]) for key in ("colours", "shapes", "skills")}
+    chosen = {
+        key: _entries(key, fields[key], usual[key]) for key in ("colours", "shapes", "skills")
+    }
     fields["colours"] = {
         name: {"colour": name, "words": [name]} | usual["colours"].get(name, {}) | own
         for name, own in chosen["colours"].items()
@@ -151,12 +153,19 @@ def _over_the_open_table(given: Fields, skills: dict[str, Fields], folder: Path)
     return fields
 
 
-def _entries(key: str, given: Any) -> dict[str, Fields]:
+def _entries(key: str, given: Any, usual: Fields) -> dict[str, Fields]:
+    """A table for each name. A usual name may be given in any letter case."""
     if isinstance(given, list) and all(isinstance(name, str) for name in given):
-        return {name: {} for name in given}
+        given = {name: {} for name in given}
     if not isinstance(given, dict) or not all(isinstance(own, dict) for own in given.values()):
         raise NicoError(f"{key}: give a list of names, or a table for each, as in [{key}.NAME]")
-    return given
+    spellings, entries = {name.casefold(): name for name in usual}, {}
+    for name, own in given.items():
+        spelt = name if name in usual else spellings.get(name.casefold(), name)
+        if spelt in entries:
+            raise NicoError(f"{key}.{spelt} is given twice")
+        entries[spelt] = own
+    return entries
 
 
 def _skill(name: str, own: Fields, known: dict[str, Fields]) -> Fields:

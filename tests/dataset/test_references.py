@@ -1,5 +1,6 @@
 """The open table's sentences, held against scenes whose answers are plain to see."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -48,7 +49,7 @@ TABLE = view_of(
         ("the leftmost cube", 0),
         ("the rightmost thing", 3),
         ("the farthest red one", 2),
-        ("the cube closest to you", 0),
+        ("the cube that is closest to you", 0),
         ("the biggest object", 1),
         ("the smallest cube", 0),
         ("the cube that is to the left of the bowl", 0),
@@ -83,6 +84,21 @@ def test_a_sentence_is_true_only_with_the_steps_speed_side_and_order():
         "put the wedge left of the dish, then do not tap the leftmost box": None,
     }.items():
         assert OPEN.asked(sentence, task, [TABLE, TABLE]) == asked, sentence
+
+
+def test_blue_is_not_said_where_light_blue_could_be_meant():
+    things = ("blue", "cube", 0, 0.3, 0.1), ("red", "prism", 0, 0.3, 0)
+    task = (Step("touch", (0,)),)
+    for colour, said in (("green", True), ("cyan", False)):
+        view = view_of(*things, (colour, "cube", 0, 0.3, -0.08))
+        wordings = [OPEN.word(None, task, [view], seed).descriptions for seed in range(9)]
+        assert bool(re.search("the blue (one|cube)", str(wordings))) == said
+
+
+def test_the_biggest_must_look_so_too():
+    for x_m, named in (((0.3, 0.3), True), ((0.405, 0.255), False)):
+        view = view_of(("red", "cylinder", 1, x_m[0], 0.1), ("blue", "cube", 0, x_m[1], 0))
+        assert bool(OPEN.parser.tasks("touch the biggest one", [view])) == named
 
 
 @given(st.integers(0, 3999), st.integers(0, 99))
@@ -171,6 +187,7 @@ def test_a_script_without_spaces(scenario_from):
         ("variation.placement_m = 0.01", "region_m sets the places"),
         ('grammar.left = "the {thing} to the left"', r"grammar.left.*\{anchor\}"),
         ('grammar.plain = {m = "den {thing}"}', "grammar.plain: nouns have the class any"),
+        ('grammar.then = "{rest} after you {first}"', "grammar.then.*begin with"),
         ("groups = []", "groups: no such key; choose from base"),
     ],
 )
@@ -183,3 +200,9 @@ def test_a_mistake_in_an_open_scenario_names_its_key(scenario_from, text, messag
 def test_asking_more_of_the_papers_table_points_to_the_open_one(scenario_from, text):
     with pytest.raises(NicoError, match='base = "open"'):
         scenario_from(text)
+
+
+def test_letter_case_does_not_change_what_a_name_stands_for(scenario_from):
+    text = 'base = "open"\nshapes = ["Cube", "BOWL"]\ncolours = ["Red", "Green", "Blue", "Pink"]\n'
+    text += 'skills = ["Lift", "Touch"]'
+    assert scenario_from(text) == scenario_from(text.lower())

@@ -9,6 +9,8 @@ from PIL import Image
 
 from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
+from dataset.skills.library import read_skill_files
+from dataset.tasks.scenario_file import load_scenario
 from dataset.verification import verify
 from pvae import execution
 from pvae.evaluation import evaluate, figures
@@ -74,6 +76,16 @@ def test_a_changed_file_or_none_is_refused(folder, tmp_path):
         generate("colours-3", tmp_path / "out", skills=folder / "shake.py")
 
 
+def test_an_edited_file_is_named_and_a_new_corpus_gets_its_hash(nico, folder, tmp_path):
+    (tmp_path / "shake.py").write_text(f"{SHAKE}# edited")
+    for place, said in ((folder, False), (tmp_path, True)):
+        done = nico("verify", folder / "corpus", "--skills", place / "shake.py")
+        assert done.stderr.count("shake.py has changed") == said
+    (file,) = read_skill_files(tmp_path / "shake.py")
+    scenario = load_scenario(folder / "corpus/meta/nico.json", [file])
+    assert scenario.skills["shake"].source_sha256 == file.sha256
+
+
 def test_it_is_previewed_trained_on_and_scored(folder, brief_recipe, tmp_path, monkeypatch):
     skills = [folder / "shake.py"]
     with Image.open(preview(folder / "mine.toml", tmp_path / "a.png", skills=skills)) as sheet:
@@ -99,7 +111,13 @@ def test_it_is_previewed_trained_on_and_scored(folder, brief_recipe, tmp_path, m
         ("0.04 * UP", "0.9 * UP", "can't reach"),
         ("< 3:", "< 0:", "passes a robot that does nothing"),
         ("0.04 * UP", "(0.04 + __import__('random').random() / 200) * UP", "cue.rng"),
-        ("phrasings = ", "phrasings = ['touch {object}'] or ", "another skill's"),
+        ("phrasings = [", "phrasings = ['touch {object}', ", "'touch {object}'.*as touch too"),
+        (
+            "def suits",
+            "variants = {'a': ['hard'], 'b': ['gently']}\n"
+            "    phrasings, reserved = ['shake {object} {variant}'], []\n    def suits",
+            "ignores the variant",
+        ),
     ],
 )
 def test_the_checker_says_what_is_wrong(tmp_path, old, new, problem):
@@ -121,7 +139,9 @@ def test_the_checker_says_what_is_wrong(tmp_path, old, new, problem):
         ("class Shake(Skill):", "class Shake(Skill)", r"SyntaxError.*line \d"),
         ('name = "shake"', "", "no subclass"),
         ('name = "shake"', 'name = "lift"', "there is a skill 'lift' already"),
-        ("shake {object}", "shake it", r"skills.shake.*\{object\}"),
+        ("shake {object}", "shake it", r"bad.py.*shake.*\{object\}"),
+        ("def suits", "variants = ['hard']\n    def suits", "bad.py.*shake.*variants"),
+        ("place_m = cue", "return\n        place_m = cue", "its `way` gives no moves"),
     ],
 )
 def test_a_mistake_in_the_file_is_one_message(tmp_path, old, new, message):

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from dataset.tasks.layout import TABLE_M
+from dataset.tasks.lexicon import normalise
 from dataset.tasks.sections import (
     Cameras,
     Colour,
@@ -111,6 +112,14 @@ class Grammar(Section):
     fast: Annotated[Words, _holding("step")]
     then: Annotated[Words, _holding("first", "rest")]
     sentences: Annotated[Words, _holding("task")]
+
+    @field_validator("then")
+    @classmethod
+    def _check_beginning(cls, templates: tuple[str, ...]) -> tuple[str, ...]:
+        for template in templates:
+            if not normalise(template.partition("{rest}")[0]):
+                raise ValueError(f"{template!r} can't begin with {{rest}}; put a word before it")
+        return templates
 
 
 class Region(Section):

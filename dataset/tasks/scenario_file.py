@@ -159,9 +159,9 @@ def _entries(key: str, given: Any, usual: Fields) -> dict[str, Fields]:
         given = {name: {} for name in given}
     if not isinstance(given, dict) or not all(isinstance(own, dict) for own in given.values()):
         raise NicoError(f"{key}: give a list of names, or a table for each, as in [{key}.NAME]")
-    spellings, entries = {name.casefold(): name for name in usual}, {}
+    spellings, entries = {name.casefold(): name for name in usual}, dict[str, Fields]()
     for name, own in given.items():
-        spelt = name if name in usual else spellings.get(name.casefold(), name)
+        spelt = name if name in usual else spellings.get(name.casefold()) or name
         if spelt in entries:
             raise NicoError(f"{key}.{spelt} is given twice")
         entries[spelt] = own

@@ -88,7 +88,7 @@ def first_sound(world: World, drafts: Iterator[Draft]) -> Draft:
         world.reset((draft := next(drafts)).start)
         if not (fault := world.fault_in_start()):
             return draft
-    body, why = fault
+        body, why = fault
     raise NicoError(f"{body.name} {why}. {world.curriculum.remedy(body)}")
 
 

@@ -10,10 +10,10 @@ from dataset.tasks.curriculum import Curriculum
 from dataset.tasks.layout import TABLE_HEIGHT_M, TABLE_M, TABLE_SRGB, Body, rotations
 from dataset.tasks.task import Start
 from nico_assets.embodiments import HAND, HOOK
+from nico_assets.eyes import CAMERA_FROM_OPENCV, EYES, eye_pose, intrinsics
 from nico_assets.robot import EYE_FIELD_OF_VIEW_RAD, pose_from
 from simulator.rendering.scene import Camera, Light, Part, Shot, box_part, look_at, robot_parts
 
-EYES = {"eye": "right_eye", "left_eye": "left_eye"}  # the right one sees past the left arm best
 ONLOOKERS = {
     "opposite": (look_at((0.8, 0, 0.8), (0.32, 0, 0.53)), 0.95),
     "outside": (look_at((1.15, -0.5, 0.93), (0.2, 0, 0.67)), 0.82),
@@ -23,8 +23,6 @@ EYE_SHADOWS_M = {
     HAND: np.array([[0.18, -0.2, TABLE_HEIGHT_M], [0.56, 0.34, TABLE_HEIGHT_M + 0.17]]),
 }
 ROOM_SHADOWS_M = np.array([[-0.1, -0.25, TABLE_HEIGHT_M], [0.55, 0.33, TABLE_HEIGHT_M + 0.35]])
-# Our cameras look along x with z up. OpenCV's have x right, y down and z ahead.
-CAMERA_FROM_OPENCV = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1.0]])
 
 
 class Filming:
@@ -33,8 +31,9 @@ class Filming:
     def __init__(self, curriculum: Curriculum) -> None:
         self._curriculum, self._cameras = curriculum, curriculum.scenario.camera
         self.embodiment = HAND if curriculum.grasps else HOOK
-        links = self.embodiment.linkage.link_poses(np.zeros(len(self.embodiment.joints)))
-        self._mounts = {name: (links[link], EYE_FIELD_OF_VIEW_RAD) for name, link in EYES.items()}
+        self._mounts = {
+            name: (eye_pose(self.embodiment, name), EYE_FIELD_OF_VIEW_RAD) for name in EYES
+        }
         self._mounts |= ONLOOKERS
 
     def parts(self) -> list[Part]:
@@ -66,10 +65,10 @@ class Filming:
 
     def calibration(self, name: str, start: Start | None = None) -> Calibration:
         camera = self.camera(name, start)
-        focal = camera.width / 2 / np.tan(camera.field_of_view_rad / 2)
-        middle = (camera.width - 1) / 2, (camera.height - 1) / 2
-        intrinsics = np.array([[focal, 0, middle[0]], [0, focal, middle[1]], [0, 0, 1]])
-        return Calibration(intrinsics, camera.world_from_camera @ CAMERA_FROM_OPENCV)
+        return Calibration(
+            intrinsics(camera.field_of_view_rad, camera.width, camera.height),
+            camera.world_from_camera @ CAMERA_FROM_OPENCV,
+        )
 
     def shot(
         self,

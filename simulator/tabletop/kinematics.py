@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
+from nico_assets.arm import Arm
 from nico_assets.embodiments import Embodiment, Tool
 from nico_assets.robot import FINGERTIP, load_robot, posed_urdf
 
@@ -20,44 +21,18 @@ DOWN = np.array([0, 0, -1.0])
 # What a radian costs beside a metre of position: of tilt, of twist, off the anchor, near a limit.
 TILT, TWIST, ANCHORING, LIMIT = 0.005, 0.01, 0.002, 0.05
 LIMIT_MARGIN_RAD = 0.05
-ELBOW_OUT_RAD = 0.25  # the least spread of the arm, which keeps the elbow off the chest
 
 
 class UnreachableError(NicoError):
     """The hand can't get to a target."""
 
 
-class Reach:
-    """The kinematics of one tool. Angles are those of the arm's N joints."""
+class Reach(Arm):
+    """An arm that finds its own postures."""
 
     def __init__(self, embodiment: Embodiment, tool: Tool) -> None:
-        self._embodiment, self._linkage = embodiment, embodiment.linkage
-        self._limits_rad = embodiment.limits_rad[:, : len(embodiment.arm)].copy()
-        self._limits_rad[0, embodiment.arm.index("l_arm_x")] = ELBOW_OUT_RAD
-        _, offset = self._linkage.mounts[tool.link]
-        # Columns, in the last joint's frame: the point, the way down, and an axis across the hand.
-        local = np.array([[*tool.point_m, 1], [*tool.down, 0], [1, 0, 0, 0]]).T
-        self._tool = offset @ local
+        super().__init__(embodiment, tool)
         self.anchor_rad = self._solve_anchor()
-
-    def forward(self, angles_rad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The point, way down and cross axis (..., 3, 3) at angles (..., N), as rows, and their
-        Jacobians (..., 3, 3, N)."""
-        joints = self._linkage.joint_poses(angles_rad)
-        vectors = (joints[..., -1, :3, :] @ self._tool).swapaxes(-1, -2)
-        axes = (joints[..., :3, :3] @ self._linkage.axes[: joints.shape[-3], :, None])[..., 0]
-        levers = np.repeat(vectors[..., None, :], joints.shape[-3], axis=-2)
-        levers[..., 0, :, :] -= joints[..., :3, 3]
-        return vectors, np.cross(axes[..., None, :, :], levers).swapaxes(-1, -2)
-
-    def position_m(self, angles_rad: np.ndarray) -> np.ndarray:
-        """The tool's point (..., 3)."""
-        return self.forward(angles_rad)[0][..., 0, :]
-
-    def yaw_rad(self, angles_rad: np.ndarray) -> np.ndarray:
-        """The hand's turn about the vertical (...)."""
-        across = self.forward(angles_rad)[0][..., 2, :]
-        return np.arctan2(across[..., 1], across[..., 0])
 
     def postures(
         self, targets_m: np.ndarray, down: np.ndarray = DOWN, yaws_rad: np.ndarray | None = None
@@ -103,19 +78,7 @@ class Reach:
 
         Where the path is out of reach, they may miss it by `slack_m` (T,) beyond the tolerance.
         """
-        low, high = self._limits_rad
-        angles_rad = near_rad.clip(low, high)
-        for _ in range(20):
-            vectors, jacobians = self.forward(angles_rad)
-            error, jacobian = path_m - vectors[:, 0], jacobians[:, 0]
-            if np.abs(error).max() < TOLERANCE_M / 10:
-                return angles_rad
-            # A joint gives way to the others as it nears a limit.
-            room = np.minimum(angles_rad - low, high - angles_rad)
-            weighted = jacobian.swapaxes(1, 2) * (room / 0.1).clip(0.01, 1)[..., None]
-            damped = jacobian @ weighted + 1e-5 * np.eye(3)
-            step = (weighted @ np.linalg.solve(damped, error[..., None]))[..., 0]
-            angles_rad = (angles_rad + step.clip(-0.2, 0.2)).clip(low, high)
+        angles_rad = self.follow(path_m, near_rad)
         self._require_reached(angles_rad, path_m, slack_m)
         return angles_rad
 

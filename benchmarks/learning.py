@@ -9,6 +9,7 @@ import gymnasium
 from torch.utils.data import DataLoader
 
 from dataset.corpus import Corpus
+from pvae.cae_run import CaeRun
 from pvae.loading import Frames
 from pvae.recipes import PAPER
 from pvae.run import Run
@@ -21,7 +22,7 @@ def paper_recipe_s(run: Run, corpus: Corpus, scratch: Path) -> float:
     seconds = []
     for attempt, (steps, vision_steps) in enumerate([(1, 1), (2, 1), (32, 9)]):
         recipe = PAPER.with_steps(steps, vision_steps)
-        model = Run(run.record.model_copy(update={"recipe": recipe}), scratch)
+        model = CaeRun(run.record.model_copy(update={"recipe": recipe}), scratch)
         began = time.perf_counter()
         fit_vision(model, training[:20], scratch / f"vision-{attempt}")
         seen = time.perf_counter() - began

@@ -15,6 +15,7 @@ from dataset.skills.library import SkillFile, SkillFiles, read_skill_files
 from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.curriculum import Curriculum, Plan
 from dataset.tasks.sampled.scenario import OpenScenario
+from pvae.performing import Moment
 from pvae.run import Run
 from simulator.generation import generate as generate
 from simulator.jobs.workers import default_workers as default_workers
@@ -38,10 +39,10 @@ class ModelPolicy:
     def __call__(self, seen: Observation) -> np.ndarray:
         self._seen = seen
         if seen.frame == 0:
-            self._commands_rad = self._run.perform(
-                seen.instruction, seen.joints_rad, lambda: self._seen.image
-            )
-        return next(self._commands_rad)
+            self._moments = self._run.performer().perform(seen.instruction, lambda: self._seen)
+            self._moment = Moment(seen.joints_rad)
+        self._moment = next(self._moments, self._moment)
+        return self._moment.command_rad
 
 
 def execute(

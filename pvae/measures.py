@@ -4,28 +4,13 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import islice
 
-import torch
 from torch import Tensor
 
 from dataset.corpus import Episode
 from pvae.paired import Actions
-from pvae.run import BATCH, Run
+from pvae.run import Run
 
 MAX_UNLIKE = 200  # sets of words among which a wrong sentence is sought
-
-
-@torch.no_grad()
-def predict_joints(run: Run, sentences: Sequence[str], actions: Actions, video: bool) -> Tensor:
-    """Commands (B, T, J) from sentences, with the recorded video or its first frame alone."""
-    predicted = []
-    for first in range(0, len(actions), BATCH):
-        part, latent = (
-            actions[first : first + BATCH],
-            run.understand(sentences[first : first + BATCH]),
-        )
-        features = part.features if video else part.features[:, :1].expand_as(part.features)
-        predicted.append(run.paired.act(latent, part.joints[:, 0], features))
-    return torch.cat(predicted)
 
 
 def nrmse(predicted: Tensor, actions: Actions, joint_range: Tensor) -> float:
@@ -37,7 +22,7 @@ def nrmse(predicted: Tensor, actions: Actions, joint_range: Tensor) -> float:
 
 def joint_errors(run: Run, episodes: Sequence[Episode], actions: Actions) -> dict[str, float]:
     """nRMSE both ways, and the controls that show whether the sentence is used at all."""
-    right, joint_range = [episode.task for episode in episodes], run.paired.joint_range
+    right, joint_range = [episode.task for episode in episodes], run.joint_range
     cut = cache(run.tokens.lexicon.cut)
     words = {
         e.task: frozenset(p for sentence in e.descriptions for p in cut(sentence)) for e in episodes
@@ -53,6 +38,6 @@ def joint_errors(run: Run, episodes: Sequence[Episode], actions: Actions) -> dic
         "wrong_sentence_recorded_video": (wrong, True),
     }
     return {
-        name: nrmse(predict_joints(run, sentences, actions, video), actions, joint_range)
+        name: nrmse(run.predict_joints(sentences, actions, video), actions, joint_range)
         for name, (sentences, video) in cases.items()
     } | {"standing_still": nrmse(actions.joints[:, :1], actions, joint_range)}

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from dataset.display.lettering import Lettering
 from dataset.display.pictures import key_frames
 from dataset.storage.columns import EYE, STATE
+from pvae.cae_run import CaeRun
 from pvae.marking import Description, confusions
-from pvae.measures import predict_joints
 from pvae.paired import Actions
 from pvae.run import Run
 
@@ -43,7 +43,7 @@ def draw_plots(run: Run, descriptions: Sequence[Description], actions: Actions) 
             "joints.png": _joints(run, descriptions, actions, lettering),
             "latents.png": _latents(run, descriptions, actions, lettering),
         }
-        if run.vision:
+        if isinstance(run, CaeRun) and run.vision:
             figures["reconstructions.png"] = _reconstructions(run, descriptions)
         return {name: _png(figure) for name, figure in figures.items()}
 
@@ -92,7 +92,7 @@ def _joints(
 ) -> Figure:
     rows = list(dict.fromkeys(key_frames(len(actions), 3).tolist()))
     episodes, shown = [descriptions[row].episode for row in rows], actions[torch.tensor(rows)]
-    predicted = predict_joints(run, [episode.task for episode in episodes], shown, video=False)
+    predicted = run.predict_joints([episode.task for episode in episodes], shown, video=False)
     names = episodes[0].corpus.columns[STATE].names or range(predicted.shape[2])
     figure = Figure((10, 3.4))
     panels = figure.subplots(1, len(rows), squeeze=False, sharey=True)[0]
@@ -117,7 +117,7 @@ def _latents(
     every = slice(None, None, 1 + len(actions) // MAX_POINTS)
     shown = descriptions[every]
     sentences = run.understand([description.episode.task for description in shown])
-    both = torch.cat([sentences, run.paired.encode_actions(actions[every]).mean]).numpy()
+    both = torch.cat([sentences, run.encode(actions[every])]).numpy()
     both = both - both.mean(0)
     said, done = np.split(both @ np.linalg.svd(both, full_matrices=False)[2][:2].T, 2)
     figure = Figure((10, 3.8))
@@ -143,7 +143,7 @@ def _latents(
     return figure
 
 
-def _reconstructions(run: Run, descriptions: Sequence[Description]) -> Figure:
+def _reconstructions(run: CaeRun, descriptions: Sequence[Description]) -> Figure:
     vision = run.require_vision()
     episodes = [descriptions[row].episode for row in key_frames(len(descriptions), 6)]
     frames = [e.read(EYE, [number % 2 * e.length * 2 // 3])[0] for number, e in enumerate(episodes)]

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor
 
 from dataset.corpus import Episode
+from pvae.cae_run import CaeRun
 from pvae.inputs import frame_pool
 from pvae.optimisation import Curve, fit
 from pvae.paired import Actions
-from pvae.run import Run
 
 
-def fit_vision(run: Run, training: Sequence[Episode], checkpoint: Path) -> Curve:
+def fit_vision(run: CaeRun, training: Sequence[Episode], checkpoint: Path) -> Curve:
     vision, seed = run.require_vision(), run.record.seed
     recipe = vision.recipe
     pool = frame_pool(
@@ -39,7 +39,9 @@ def fit_vision(run: Run, training: Sequence[Episode], checkpoint: Path) -> Curve
     )
 
 
-def fit_paired(run: Run, training: Sequence[Episode], actions: Actions, checkpoint: Path) -> Curve:
+def fit_paired(
+    run: CaeRun, training: Sequence[Episode], actions: Actions, checkpoint: Path
+) -> Curve:
     paired, schedule = run.paired, run.record.recipe.schedule
     device = paired.joint_scale.unit.device
     actions = actions.to(device)

@@ -12,10 +12,12 @@ from dataset.plumbing.records import differences
 from dataset.skills.library import SkillFiles, known_words, read_skill_files
 from dataset.storage.columns import EYE, FEATURES, STATE
 from dataset.storage.manifest import MANIFEST
+from pvae.cae_run import CaeRun
 from pvae.evaluation import headline
 from pvae.optimisation import pick_device, tensor_bytes, threads_for
 from pvae.recipes import ModelName, Recipe, RecipeName, VisionName, named_recipes
-from pvae.run import METRICS, RECORD, WEIGHTS, Record, Run, Settings, read_record
+from pvae.record import RECORD, Record, Settings, read_record
+from pvae.run import METRICS, WEIGHTS, Run
 from pvae.stages import fit_paired, fit_vision
 from pvae.vision import feature_count
 from pvae.whereabouts import fingerprint, public_place, remember
@@ -67,7 +69,7 @@ def train(
         if job.begun:
             note(f"Resuming {folder}.")
         job.begin(settings)
-        run, curves = Run(_record(corpus, settings, folder), folder).to(where), {}
+        run, curves = CaeRun(_record(corpus, settings, folder), folder).to(where), {}
         if run.vision and vision_from:
             _borrow_vision(run, settings, vision_from)
             curves["vision"] = vision_from.record.curves["vision"]

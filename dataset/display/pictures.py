@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -27,3 +28,11 @@ def png_bytes(image: Image.Image) -> bytes:
     file = io.BytesIO()
     image.save(file, "PNG")
     return file.getvalue()
+
+
+class Mark(NamedTuple):
+    """A point to ring in a picture, as shares of its width and height."""
+
+    x: float
+    y: float
+    role: int | None  # 0 for the object of a step, 1 for the other; None for a bystander

@@ -5,8 +5,8 @@ import pytest
 from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
 from pvae import execution
+from pvae.cae_run import CaeRun
 from pvae.evaluation import evaluate, figures
-from pvae.run import Run
 from pvae.training import train
 from simulator import scoring
 from simulator.generation import generate
@@ -48,7 +48,7 @@ def test_objects_that_never_shared_a_table_are_refused(small_run, scenario_from)
     apart = scenario_from(
         'groups = [["red", "blue"], ["red", "green"]]\n[objects]\nred = {}\nblue = {}\ngreen = {}'
     )
-    run = Run(small_run.record.model_copy(update={"scenario": apart}), small_run.folder)
+    run = CaeRun(small_run.record.model_copy(update={"scenario": apart}), small_run.folder)
     with pytest.raises(
         NicoError, match=r"never saw blue, green on one table.*red, blue; red, green"
     ):

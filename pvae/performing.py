@@ -8,6 +8,8 @@ import numpy as np
 
 from dataset.display.pictures import Mark
 
+SETTLE_FRAMES = 3  # for the arm to come to rest before a look
+
 
 class Senses(Protocol):
     """One frame's readings. The image costs time, so a model asks for it only when it looks."""
@@ -25,6 +27,16 @@ class Moment:
 
     command_rad: np.ndarray
     gaze: Sequence[Mark] = ()  # the objects that the model has in mind
+    returning: bool = False  # whether it is only going home from the sentence before
+
+
+@dataclass(frozen=True)
+class Witnessed:
+    """What a robot has just done, as it sensed it."""
+
+    joints_rad: np.ndarray  # (T, J)
+    commands_rad: np.ndarray  # (T, J)
+    image: Callable[[int], np.ndarray]  # of a frame
 
 
 class Refusal(Exception):

@@ -1,14 +1,20 @@
 """Users' words in pictures: drawn in a font that has their letters, or else spelled out."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from textwrap import wrap
+from unicodedata import east_asian_width
 
+import numpy as np
 from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
 from dataset.plumbing.console import note
 
 USUAL_FAMILY = "DejaVu Sans"  # it comes with Matplotlib
+LETTER_WIDTH, ROW_HEIGHT, MOST_ROWS = 7, 16, 6  # of a strip, in pixels
 
 
 class Lettering:
@@ -40,6 +46,34 @@ class Lettering:
             for letter in otherwise or text
         )
 
+    def strips(self, texts: Collection[str], width: int) -> dict[str, np.ndarray]:
+        """Each text in black on white, as pictures (H, `width`, 3) of one height."""
+        wrapped = {
+            text: [
+                row
+                for line in self.legible(text).splitlines()
+                for row in _rows(line, width // LETTER_WIDTH)
+            ][:MOST_ROWS]
+            for text in texts
+        }
+        height, found = 8 + ROW_HEIGHT * max(1, *map(len, wrapped.values())), {}
+        for text, rows in wrapped.items():
+            figure = Figure((width / 64, height / 64), dpi=64)
+            figure.text(
+                0.5,
+                0.5,
+                "\n".join(rows),
+                ha="center",
+                va="center",
+                size=14,
+                family=self.families,
+                parse_math=False,
+            )
+            canvas = FigureCanvasAgg(figure)
+            canvas.draw()
+            found[text] = np.array(canvas.buffer_rgba())[..., :3]
+        return found
+
     def _add_system_fonts(self) -> None:
         # Matplotlib's own list is cached, and would lack a font that has just been installed.
         found = []
@@ -58,6 +92,11 @@ class Lettering:
                 font_manager.fontManager.ttflist.append(font_manager.FontEntry(path, name=name))
                 self.families.append(name)
                 self._missing = left
+
+
+def _rows(line: str, letters: int) -> list[str]:
+    wide = any(east_asian_width(letter) in "WF" for letter in line)
+    return wrap(line, letters // 2 if wide else letters)
 
 
 def _lacking(font: FT2Font, letters: set[str]) -> set[str]:

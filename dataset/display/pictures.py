@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 
 def contact_sheet(rows: Sequence[Sequence[np.ndarray]], gap: int = 4) -> Image.Image:
@@ -36,3 +36,15 @@ class Mark(NamedTuple):
     x: float
     y: float
     role: int | None  # 0 for the object of a step, 1 for the other; None for a bystander
+
+
+def ringed(frame: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
+    """A frame (H, W, 3) with a bold ring on a step's object, a thin one on the other, and dots."""
+    image = Image.fromarray(frame)
+    draw = ImageDraw.Draw(image)
+    for x, y, role in marks:
+        radius, width = {0: (0.1, 3), 1: (0.1, 1), None: (0.008, 2)}[role]
+        middle = x * image.width, y * image.height
+        draw.circle(middle, radius * image.height + 1, outline="black", width=width + 2)
+        draw.circle(middle, radius * image.height, outline="white", width=width)
+    return np.asarray(image)

@@ -1,0 +1,1 @@
+"""The PVAE that finds objects, and relates words and movements to them."""

@@ -1,0 +1,1 @@
+"""Movements, relative to the objects that they are about."""

@@ -1,0 +1,1 @@
+"""Finding objects in the eye's picture, and telling where and what they are."""

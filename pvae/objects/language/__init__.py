@@ -1,0 +1,1 @@
+"""Hearing sentences and saying them."""

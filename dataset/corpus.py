@@ -15,7 +15,7 @@ from dataset.episode import Episode as Episode
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import UNFINISHED
 from dataset.plumbing.records import parse
-from dataset.storage.columns import ACTION, STATE, Column
+from dataset.storage.columns import ACTION, EYE, STATE, Column
 from dataset.storage.files import MAX_METADATA_BYTES, DamagedFileError, Files
 from dataset.storage.images import decode_frame
 from dataset.storage.labels import Span, read_spans
@@ -97,7 +97,7 @@ class Corpus(Sequence[Episode]):
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.manifest.vocabulary, verbatim=self.scenario is None)
+        return Lexicon(self.manifest.vocabulary, verbatim=EYE not in self.columns)
 
     @property
     def folds(self) -> list[int]:

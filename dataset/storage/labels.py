@@ -102,7 +102,10 @@ def step_indices(steps: Sequence[Span], length: int) -> np.ndarray:
 
 
 def read_spans(stored: Sequence[Mapping[str, Any]]) -> list[Span]:
-    return [Span(**{**step, "objects": tuple(step["objects"])}) for step in stored]
+    """A real robot's corpus may give only each step's first frame and sentences."""
+    return [
+        Span(**{"skill": "", **step, "objects": tuple(step.get("objects", ()))}) for step in stored
+    ]
 
 
 def read_cameras(stored: Sequence[Mapping[str, Any]]) -> dict[str, Calibration]:

@@ -138,7 +138,7 @@ def given_away(
 def _labels(episode: Episode, lexicon: Lexicon) -> dict[str, object]:
     if episode.combination:
         return episode.combination.meaning._asdict() | {"side": episode.combination.target}
-    if episode.steps:
+    if episode.objects:
         first = episode.steps[0]
         return {"skill": first.skill, "speed": first.speed, "side": first.objects[0]}
     places = zip(*map(lexicon.cut, episode.descriptions), strict=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from dataset.plumbing.errors import NicoError
 from pvae.architectures import architecture_of
 from pvae.inputs import load_actions
 from pvae.paired import Actions
-from pvae.performing import Moment, Senses
+from pvae.performing import SETTLE_FRAMES, Moment, Senses, Witnessed
+from pvae.recipes import Recipe
 from pvae.record import Record
 from pvae.run import BATCH, Run
 from pvae.vision import Vision
@@ -23,8 +25,10 @@ class CaeRun(Run):
     def __init__(self, record: Record, folder: Path) -> None:
         super().__init__(record, folder)
         recipe, variational = record.recipe, record.model == "pvae"
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(record.seed)  # torch.manual_seed seeds GPUs too
+        if not isinstance(recipe, Recipe):
+            raise TypeError("this record is of another kind of run")
+        self.recipe = recipe = (recipe, *recipe.alternatives)[record.choice]
+        with self.seeded():
             self.vision = (
                 Vision(recipe.vision, record.vision == "separated") if record.vision else None
             )
@@ -55,9 +59,21 @@ class CaeRun(Run):
             corpus,
             episodes,
             self.vision,
-            stride=self.record.recipe.stride,
+            stride=self.recipe.stride,
             horizon=self.record.horizon,
         )
+
+    def witnessed(self, done: Witnessed) -> Actions:
+        stride, length = self.recipe.stride, len(done.joints_rad)
+        frames = np.arange(ceil(max(self.record.horizon, length) / stride) * stride).clip(
+            max=length - 1
+        )
+        joints, commands = (
+            torch.tensor(own[frames], dtype=torch.float32)[None]
+            for own in (done.joints_rad, done.commands_rad)
+        )
+        features = torch.cat([self.see(done.image(frame)) for frame in frames[::stride]])
+        return Actions(joints[:, ::stride], features[None], commands, torch.tensor([length]))
 
     @torch.no_grad()
     def say(self, actions: Actions, samples: int = 0, seed: int = 0) -> list[list[tuple[str, ...]]]:
@@ -105,14 +121,26 @@ class CaeRun(Run):
             predicted.append(self.paired.act(latent, part.joints[:, 0], features))
         return torch.cat(predicted)
 
-    def performer(self) -> "CaeRun":
-        """It remembers nothing, so it is its own."""
-        return self
+    def performer(self) -> "CaePerformer":
+        return CaePerformer(self)
+
+
+class CaePerformer:
+    """The paper's movements end away from home, so it retraces one before it begins the next."""
+
+    def __init__(self, run: CaeRun) -> None:
+        self._run = run
+        self._way_back: list[np.ndarray] = []
 
     @torch.no_grad()
     def perform(self, sentence: str, sense: Callable[[], Senses]) -> Iterator[Moment]:
-        latent, horizon = self.understand([sentence]), self.record.horizon
+        run, horizon = self._run, self._run.record.horizon
+        latent = run.understand([sentence])
+        while self._way_back:
+            yield Moment(self._way_back.pop(), returning=True)
+        self._way_back = [sense().joints_rad] * SETTLE_FRAMES
         first_pose = torch.tensor(sense().joints_rad[None], dtype=torch.float32)
-        commands = self.paired.perform(latent, first_pose, lambda: self.see(sense().image), horizon)
+        commands = run.paired.perform(latent, first_pose, lambda: run.see(sense().image), horizon)
         for command in islice(commands, horizon):
-            yield Moment(command[0].numpy())
+            self._way_back.append(command[0].numpy())
+            yield Moment(self._way_back[-1])

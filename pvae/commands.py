@@ -22,9 +22,19 @@ def train(
     fold: Annotated[int, typer.Option(help="The fold that is held out.")] = 0,
     model: Annotated[Literal["pvae", "prae"], typer.Option(help="Variational or plain.")] = "pvae",
     vision: Annotated[
-        Literal["separated", "regular"],
-        typer.Option(help="Encode colour channels apart or together."),
-    ] = "separated",
+        Literal["auto", "objects", "separated", "regular"],
+        typer.Option(
+            help="Find objects, or encode whole frames with colour channels apart or together. "
+            "auto is separated for the paper's two experiments, and else objects."
+        ),
+    ] = "auto",
+    language: Annotated[
+        str,
+        typer.Option(
+            metavar="learnt|MODEL",
+            help="A Hugging Face encoder or its folder, to take words that the corpus lacks.",
+        ),
+    ] = "learnt",
     recipe: Annotated[
         Literal["fast", "paper"], typer.Option(help="paper is the published one, and takes hours.")
     ] = "fast",
@@ -46,6 +56,7 @@ def train(
         fold=fold,
         model=model,
         vision=vision,
+        language=language,
         recipe=recipe,
         seed=seed,
         device=device,
@@ -95,7 +106,12 @@ def describe(
 @app.command()
 def execute(
     run: RunArgument,
-    sentence: Annotated[str, typer.Argument(help='As in "pull the scarlet cube quickly".')],
+    sentence: Annotated[
+        str | None,
+        typer.Argument(
+            help='As in "pull the scarlet cube quickly". [default: read one after another]'
+        ),
+    ] = None,
     objects: Annotated[
         str | None,
         typer.Option(
@@ -104,24 +120,29 @@ def execute(
     ] = None,
     seed: SeedOption = 0,
     out: Annotated[Path | None, typer.Option(help="Save a GIF here.")] = None,
+    show: Annotated[bool, typer.Option("--show", help="Open the GIF in a viewer.")] = False,
     skills: SkillsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Carry out a sentence in the simulator, and report what the judge saw."""
-    from pvae import execution
+    """Carry out a sentence in the simulator, or talk to the robot at one table."""
+    from pvae import talking
     from pvae.run import Run
+    from pvae.table import open_table, require_new_gif
 
+    if out is not None:
+        require_new_gif(out)
     names = objects.split(",") if objects is not None else None
-    trial = execution.execute(
-        Run.load(run), sentence, names, seed=seed, out=out, skills=skills or ()
-    )
-    rows = {
-        "Table": ", ".join(trial.objects),
-        "Asked": trial.asked,
-        "Judge saw": trial.seen,
-        "Success": "yes" if trial.success else "no",
-    }
-    report(trial.summary(), as_json, aligned(rows))
+    model = Run.load(run)
+    with open_table(model, names, seed=seed, skills=skills or (), laid_for=sentence or "") as table:
+        if sentence is None:
+            talking.talk(table, as_json)
+        else:
+            result, rows = talking.carry_out(table, sentence)
+            report(result, as_json, aligned({"Table": ", ".join(table.objects)} | rows))
+        if out is not None:
+            table.save(out)
+        if show:
+            talking.show(table)
 
 
 @app.command()

@@ -16,7 +16,7 @@ from dataset.tasks.listed.splits import fold_plans
 from dataset.tasks.sampled.folds import FoldKey
 from dataset.tasks.sampled.scenario import OpenScenario
 from pvae.execution import executed
-from pvae.marking import Description, accuracy, accuracy_by_word, marker_for
+from pvae.marking import Description, accuracy, accuracy_by_steps, accuracy_by_word, marker_for
 from pvae.measures import joint_errors
 from pvae.optimisation import threads_for
 from pvae.paired import Actions
@@ -24,6 +24,12 @@ from pvae.run import Run
 from pvae.whereabouts import fingerprint
 
 EVALUATION = "evaluation.json"
+MAX_RECALLED = 750
+
+
+def recalled_rows(count: int) -> slice:
+    """The training episodes that are described, for the figure beside the held-out one."""
+    return slice(None, None, 1 + (count - 1) // MAX_RECALLED)
 
 
 def headline(
@@ -33,7 +39,7 @@ def headline(
     training, test = corpus.split(run.record.fold)
     metrics = _measure(run, test, run.actions(test))[0]
     metrics["describe"]["train_accuracy"] = accuracy(
-        marker_for(run, training).describe(training_actions)
+        marker_for(run, training[recalled_rows(len(training))]).describe(training_actions)
     )
     return metrics | {"execute": executed(run, test, files=files)}
 
@@ -94,6 +100,9 @@ def figures(metrics: dict[str, Any]) -> dict[str, str]:
         rows["Leaks"] = "; ".join(metrics["leaks"])
     if "train_accuracy" in describe:
         rows["Described, training"] = f"{describe['train_accuracy']:.2%}"
+    if len(describe.get("by_steps", ())) > 1:
+        shares = (f"{name}: {share:.1%}" for name, share in describe["by_steps"].items())
+        rows["Described, by steps"] = ", ".join(shares)
     rows["Described, by word"] = ", ".join(
         f"{s} {w['accuracy']:.1%}" for s, w in describe["by_word"].items()
     )
@@ -112,7 +121,15 @@ def figures(metrics: dict[str, Any]) -> dict[str, str]:
         )
         if is_open:
             shares = (f"{name} {share:.0%}" for name, share in execute["by_skill"].items())
+            rows["Carried out, by steps"] = ", ".join(
+                "{}: {success:.1%} of {trials}".format(name, **own)
+                for name, own in execute.get("by_steps", {}).items()
+            )
             rows["Carried out, one step"] = ", ".join(shares)
+        if "moved" in execute:
+            rows["Carried out, object moved"] = "{success:.1%} of {trials}".format(
+                **execute["moved"]
+            )
         if execute.get("unscored_skills"):
             rows["Not tried without --skills"] = ", ".join(execute["unscored_skills"])
     else:
@@ -139,6 +156,7 @@ def _measure(
     describe = {
         "test_accuracy": accuracy(descriptions),
         "test_episodes": len(test),
+        "by_steps": accuracy_by_steps(descriptions),
         "by_word": accuracy_by_word(descriptions),
         **marker.one_to_many(actions),
     }

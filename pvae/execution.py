@@ -1,4 +1,4 @@
-"""Carrying out sentences in the simulator. No other module of this package imports it."""
+"""Carrying out sentences in the simulator."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,41 +8,24 @@ from typing import Any
 import numpy as np
 
 from dataset.corpus import Episode
-from dataset.plumbing.errors import NicoError
-from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import write_atomically
-from dataset.skills.library import SkillFile, SkillFiles, read_skill_files
+from dataset.skills.library import SkillFile, SkillFiles
 from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.curriculum import Curriculum, Plan
 from dataset.tasks.sampled.scenario import OpenScenario
-from pvae.performing import Moment
+from pvae.policy import ModelPolicy
 from pvae.run import Run
+from pvae.table import open_table, require_new_gif
 from simulator.generation import generate as generate
 from simulator.jobs.workers import default_workers as default_workers
 from simulator.rendering.studio import RendererName, blender_installed
 from simulator.scoring import TRIALS, Score, score_in
 from simulator.tabletop.replay import animation
-from simulator.tabletop.trials import Trial, improvise_problem, rollout
+from simulator.tabletop.trials import Trial
 from simulator.tabletop.world import Observation, Policy, World, open_world
 
-CONTROL_TRIALS = 36
+CONTROL_TRIALS, MOVED_TRIALS = 36, 100
 REPLAYS = 8
-EXECUTE_STREAM = 3  # the last number of its seeds, which no corpus and no score has
-
-
-class ModelPolicy:
-    """A run as a policy. It has the sentence and what a live robot senses, and nothing else."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-
-    def __call__(self, seen: Observation) -> np.ndarray:
-        self._seen = seen
-        if seen.frame == 0:
-            self._moments = self._run.performer().perform(seen.instruction, lambda: self._seen)
-            self._moment = Moment(seen.joints_rad)
-        self._moment = next(self._moments, self._moment)
-        return self._moment.command_rad
 
 
 def execute(
@@ -58,19 +41,12 @@ def execute(
 
     Without `objects`, the table gets what the sentence names, and others.
     """
-    if not run.record.scenario:
-        raise NicoError(
-            f"{run.folder} learnt from an imported corpus, which has no world to act in."
-        )
     if out is not None:
-        if Path(out).suffix.lower() != ".gif":
-            raise NicoError(f"{out} must end in .gif.")
-        require_new(Path(out))
-    with open_world(curriculum_of(run.record.scenario, read_skill_files(skills))) as world:
-        rng = np.random.default_rng([seed, EXECUTE_STREAM])
-        trial = rollout(world, ModelPolicy(run), improvise_problem(world, sentence, objects, rng))
+        require_new_gif(out)
+    with open_table(run, objects, seed=seed, skills=skills, laid_for=sentence) as table:
+        trial = table.do(sentence)
         if out is not None:
-            write_atomically(Path(out), animation(world, trial.recording))
+            table.save(out)
     return trial
 
 
@@ -102,9 +78,9 @@ def executed(
     policy = ModelPolicy(run)
     with open_world(curriculum, renderer or manifest.renderer or "raster") as world:
 
-        def scored(player: Policy, trials: int) -> Score:
+        def scored(player: Policy, trials: int, moved: bool = False) -> Score:
             plans = _plans(curriculum, episodes, trials)
-            return score_in(world, player, plans, trials=trials, seed=seed)
+            return score_in(world, player, plans, trials=trials, seed=seed, moved=moved)
 
         score = scored(policy, TRIALS)
         result = score.summary() | result
@@ -112,6 +88,8 @@ def executed(
             misinformed = _misinformed(policy, curriculum_of(run.record.scenario))
             result["wrong_sentence"] = scored(misinformed, CONTROL_TRIALS).success
             result["standing_still"] = scored(_stand, CONTROL_TRIALS).success
+            if curriculum.grasps:
+                result["moved"] = scored(policy, MOVED_TRIALS, moved=True).summary()
         if replays:
             result["replays"] = _save_replays(world, score, replays)
     return result
@@ -130,7 +108,7 @@ def _save_replays(world: World, score: Score, folder: Path) -> list[dict[str, An
     listed = []
     for number, trial in enumerate([*failed, *passed]):
         name = f"executed-{number}.webp"
-        write_atomically(folder / name, animation(world, trial.recording, "WEBP"))
+        write_atomically(folder / name, animation(world, trial.recording, file_format="WEBP"))
         listed.append(
             {
                 "file": name,

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from dataset.corpus import Corpus
 from dataset.nico2blocks import write_layout
+from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import writing_to
 from dataset.storage.columns import STATE
+from pvae.cae_run import CaeRun
 from pvae.inputs import stream_features
 from pvae.run import Run
 
@@ -16,6 +18,11 @@ def export_nico2blocks(corpus: Corpus, run: Run, out: str | Path) -> None:
     """The split is the run's fold, and joints go from 0 to 1 over their range in its training."""
     out = Path(out).expanduser()
     require_new(out)
+    if not isinstance(run, CaeRun):
+        raise NicoError(
+            f"this layout holds a CAE's features, and {run.folder} has no CAE; "
+            "train a run with --vision separated."
+        )
     run.require_readable(corpus)
     corpus.require_intact()
     corpus.split(run.record.fold)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dataset.corpus import Episode
-from dataset.storage.columns import OBJECT_POSES
+from dataset.storage.columns import EYE, OBJECT_POSES
 from dataset.tasks.listed.language import Language
 from dataset.tasks.listed.scenario import SLOTS
 from dataset.tasks.sampled.curriculum import OpenCurriculum
@@ -70,7 +70,7 @@ class Marker:
         return phrases in self.wordings[row]
 
     def _by_word(self, row: int, phrases: Phrases) -> ByWord:
-        raise NotImplementedError
+        return {"wording": ("listed", "listed" if self._right(row, phrases) else "another")}
 
 
 class _ImportedMarker(Marker):
@@ -145,16 +145,25 @@ class _OpenMarker(Marker):
 
 
 def marker_for(run: Run, episodes: Sequence[Episode]) -> Marker:
-    curriculum = episodes[0].corpus.curriculum
-    if isinstance(curriculum, OpenCurriculum):
+    curriculum, columns = episodes[0].corpus.curriculum, episodes[0].corpus.columns
+    if isinstance(curriculum, OpenCurriculum) and OBJECT_POSES in columns:
         return _OpenMarker(run, episodes, curriculum)
     if run.language:
         return _ListedMarker(run, episodes, run.language)
-    return _ImportedMarker(run, episodes)
+    return (Marker if EYE in columns else _ImportedMarker)(run, episodes)
 
 
 def accuracy(descriptions: Sequence[Description]) -> float:
     return sum(description.right for description in descriptions) / len(descriptions)
+
+
+def accuracy_by_steps(descriptions: Sequence[Description]) -> dict[str, float]:
+    """On the episodes that have one step, and on those with more."""
+    groups = {
+        name: [d for d in descriptions if (len(d.episode.steps) > 1) == several]
+        for name, several in (("one", False), ("several", True))
+    }
+    return {name: accuracy(own) for name, own in groups.items() if own}
 
 
 def confusions(descriptions: Sequence[Description]) -> dict[str, Counter[tuple[str, str]]]:

@@ -17,7 +17,7 @@ from dataset.plumbing.console import progress
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.writing import RESUME, write_atomically
 from pvae.architectures import architecture_of
-from pvae.recipes import Recipe, Schedule
+from pvae.recipes import ObjectRecipe, Recipe, Schedule
 
 CHECKPOINT_EVERY_S = 20
 CURVE_POINTS = 300
@@ -41,10 +41,11 @@ def pick_device(name: str = "auto") -> torch.device:
 
 
 @contextmanager
-def threads_for(recipe: Recipe) -> Iterator[None]:
+def threads_for(recipe: Recipe | ObjectRecipe) -> Iterator[None]:
     """Hold PyTorch to the number of threads that suits a recipe's architecture."""
     usual = torch.get_num_threads()
-    torch.set_num_threads(architecture_of(recipe).threads or usual)
+    if isinstance(recipe, Recipe):
+        torch.set_num_threads(architecture_of(recipe).threads or usual)
     try:
         yield
     finally:

@@ -14,6 +14,8 @@ from pvae.losses import action_loss, binding_loss, kl_loss, language_loss
 from pvae.recipes import Recipe
 from pvae.recurrent import ActionDecoder, Encoder, LanguageDecoder, Latent
 
+WHITENED = 64  # directions at most
+
 
 @dataclass(frozen=True)
 class Actions:
@@ -67,6 +69,31 @@ class Scale(nn.Module):
         return values * self.unit + self.centre
 
 
+class WhiteningScale(Scale):
+    """It first shrinks the directions in which training features vary most, towards the others."""
+
+    directions: Tensor  # (size, K)
+    shrinkage: Tensor  # (K,)
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        self.register_buffer("directions", torch.zeros(size, min(size, WHITENED)))
+        self.register_buffer("shrinkage", torch.zeros(min(size, WHITENED)))
+
+    def whiten(self, values: Tensor, floor_share: float) -> None:
+        """Fit it to values (N, size). Directions under a share of the mean variance stay faint."""
+        centred = (values - values.mean(0)).cpu()
+        _, singular, rows = torch.linalg.svd(centred, full_matrices=False)
+        variances = singular[: len(self.shrinkage)].square()
+        floor = floor_share * singular.square().sum() / values.shape[1] + 1e-12
+        self.directions[:, : len(variances)] = rows[: len(variances)].T
+        self.shrinkage[: len(variances)] = 1 - (floor / (variances + floor)).sqrt()
+
+    def forward(self, values: Tensor) -> Tensor:
+        scaled = super().forward(values)
+        return scaled - (scaled @ self.directions * self.shrinkage) @ self.directions.T
+
+
 class Paired(nn.Module, ABC):
     """The PVAE, or without `variational` the PRAE. Its methods take and give a corpus's units.
 
@@ -84,7 +111,8 @@ class Paired(nn.Module, ABC):
         self.recipe = recipe
         latent, self._binding_weight = (50, 2) if variational else (100, 1)
         encoder = partial(Encoder, hidden=recipe.hidden, latent=latent, variational=variational)
-        self.joint_scale, self.feature_scale = Scale(joints), Scale(features)
+        self.joint_scale = Scale(joints)
+        self.feature_scale = (Scale if recipe.whitening == "none" else WhiteningScale)(features)
         self.language_encoder = encoder(inputs=words, layers=1)
         self.language_decoder = self.language_decoder_type(words, latent, recipe)
         self.action_encoder = encoder(inputs=joints + features, layers=2)

@@ -9,7 +9,7 @@ from itertools import repeat
 import torch
 from torch import Tensor, nn
 
-from pvae.paired import Actions, Paired
+from pvae.paired import Actions, Paired, WhiteningScale
 from pvae.recipes import Recipe
 from pvae.recurrent import ActionDecoder, LanguageDecoder
 
@@ -75,7 +75,14 @@ class PlanningPaired(Paired):
         self.joint_scale.set((low + high) / 2, (high - low) / (2 * JOINT_SPAN))
         # First frames differ by the objects alone, so they set the scale.
         first = training.features[:, 0]
-        self.feature_scale.set(first.mean(0), first.var(0).mean().sqrt().expand(first.shape[1]))
+        scale = self.feature_scale
+        scale.set(first.mean(0), torch.ones_like(scale.unit))
+        if isinstance(scale, WhiteningScale) and self.recipe.whitening == "first frames":
+            scale.whiten(first, floor_share=0.01)
+        elif isinstance(scale, WhiteningScale):
+            scale.whiten(training.features.flatten(0, 1), floor_share=0.03)
+        spread = (scale(first) if isinstance(scale, WhiteningScale) else first).var(0)
+        scale.set(first.mean(0), spread.mean().sqrt().expand(first.shape[1]))
 
     @property
     def joint_range(self) -> Tensor:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from math import ceil
 from textwrap import fill
 from typing import Any
 
@@ -9,13 +10,16 @@ import matplotlib as mpl
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from PIL import Image
 
 from dataset.display.lettering import Lettering
-from dataset.display.pictures import key_frames
+from dataset.display.pictures import key_frames, ringed
 from dataset.storage.columns import EYE, STATE
 from pvae.cae_run import CaeRun
 from pvae.marking import Description, confusions
+from pvae.objects.run import ObjectRun
 from pvae.paired import Actions
+from pvae.performing import Refusal
 from pvae.run import Run
 
 STYLE: Any = {
@@ -45,24 +49,28 @@ def draw_plots(run: Run, descriptions: Sequence[Description], actions: Actions) 
         }
         if isinstance(run, CaeRun) and run.vision:
             figures["reconstructions.png"] = _reconstructions(run, descriptions)
+        if isinstance(run, ObjectRun):
+            figures["objects.png"] = _objects(run, descriptions, lettering)
         return {name: _png(figure) for name, figure in figures.items()}
 
 
 def _curves(run: Run) -> Figure:
     titles = {"vision": "Convolutional autoencoder", "paired": "Paired autoencoders"}
-    figure = Figure((10, 3.2))
-    panels = figure.subplots(1, len(run.record.curves), squeeze=False)[0]
+    count = len(run.record.curves)
+    rows = ceil(count / 4)
+    figure = Figure((10, 0.6 + 2.6 * rows))
+    panels = figure.subplots(rows, min(count, 4), squeeze=False).ravel()
     for panel, (stage, curve) in zip(panels, run.record.curves.items(), strict=True):
         for term in list(curve[0])[1:]:
             panel.plot(
                 [p["step"] for p in curve], [p[term] for p in curve], label=term, linewidth=1.2
             )
-        if stage == "paired":
+        if stage in ("paired", "moving"):
             panel.set_yscale("log")
             panel.yaxis.set_major_formatter("{x:g}")
             panel.yaxis.set_minor_formatter("")
         panel.set(title=titles.get(stage, stage), xlabel="step", ylabel="weighted training loss")
-        panel.legend()
+        panel.legend(fontsize=8)
     return figure
 
 
@@ -103,7 +111,7 @@ def _joints(
             label = lettering.legible(str(name))
             panel.plot(truth[: episode.length, joint], f"C{joint % 10}", label=label, linewidth=1.2)
             panel.plot(guess[:, joint], f"C{joint % 10}--", linewidth=1.2)
-        keys = "; ".join(step.in_words(episode.bodies) for step in episode.steps)
+        keys = "; ".join(step.in_words(episode.bodies) for step in episode.steps if step.skill)
         panel.set(title=fill(lettering.legible(episode.task, keys), 36), xlabel="frame")
     panels[0].set_ylabel(episodes[0].corpus.manifest.units.get(STATE, ""))
     panels[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -122,7 +130,7 @@ def _latents(
     said, done = np.split(both @ np.linalg.svd(both, full_matrices=False)[2][:2].T, 2)
     figure = Figure((10, 3.8))
     slots = list(shown[0].by_word)
-    bodies = (body for d in shown if d.episode.steps for body in d.episode.bodies)
+    bodies = (body for d in shown if d.episode.objects for body in d.episode.bodies)
     own_colours = {body.colour: body.rgb for body in bodies}
     if len(set(own_colours.values())) < len(own_colours):
         own_colours = {}
@@ -160,6 +168,25 @@ def _reconstructions(run: CaeRun, descriptions: Sequence[Description]) -> Figure
             panel.imshow(image, interpolation="nearest")
             panel.set(xticks=[], yticks=[], frame_on=False)
         panels[0].set_ylabel(title)
+    return figure
+
+
+def _objects(run: ObjectRun, descriptions: Sequence[Description], lettering: Lettering) -> Figure:
+    figure = Figure((10, 5.2))
+    for panel, row in zip(
+        figure.subplots(2, 4).ravel(), key_frames(len(descriptions), 8), strict=True
+    ):
+        episode = descriptions[row].episode
+        image, text = episode.read(EYE, [0])[0], episode.task
+        try:
+            gaze = run.gaze(episode.task, image)
+        except Refusal:
+            gaze, text = [], f"Refused: {text}"
+        size = 320, 320 * image.shape[0] // image.shape[1]
+        panel.imshow(ringed(np.asarray(Image.fromarray(image).resize(size)), gaze))
+        panel.set(xticks=[], yticks=[], frame_on=False)
+        panel.set_xlabel(fill(lettering.legible(text), 38, max_lines=3), fontsize=8)
+    figure.suptitle("What it finds (dots), and takes a sentence's first step to mean (rings)")
     return figure
 
 

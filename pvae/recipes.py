@@ -1,13 +1,25 @@
 """Training recipes: the published settings, and the default that departs from them."""
 
-from typing import Annotated, Literal
+from math import ceil
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
 Size = Annotated[int, Field(ge=1, le=2048)]
 ModelName = Literal["pvae", "prae"]
-VisionName = Literal["separated", "regular"]
+VisionName = Literal["objects", "separated", "regular"]
 RecipeName = Literal["fast", "paper"]
+Stage = Literal[
+    "finding",
+    "spotting",
+    "recognising",
+    "listening",
+    "relistening",
+    "splitting",
+    "moving",
+    "speaking",
+]
+USUAL_STEPS = 3800  # in the training folds of the open table's default corpus
 
 
 class Frozen(BaseModel):
@@ -48,6 +60,9 @@ class Recipe(Frozen):
     binding_scale: float
     feature_noise: float
     motion_gain: float  # on how far features have moved from the first frame's
+    # The frames over which features are scaled to vary alike in every direction.
+    whitening: Literal["none", "all frames", "first frames"] = "none"
+    alternatives: tuple["Recipe", ...] = Field(default=(), max_length=8)  # see pvae.choosing
 
     def with_steps(self, steps: int, vision_steps: int | None = None) -> "Recipe":
         """The recipe with a longer or shorter training."""
@@ -55,6 +70,26 @@ class Recipe(Frozen):
         fields["schedule"]["steps"] = steps
         fields["vision"]["schedule"]["steps"] = vision_steps or self.vision.schedule.steps
         return Recipe.model_validate(fields)
+
+
+class ObjectRecipe(Frozen):
+    """The stages of `--vision objects`, with their schedules for a corpus of the usual size."""
+
+    stages: dict[Stage, Schedule] = Field(min_length=len(get_args(Stage)))
+    rewordings: int = Field(ge=4, le=1_000_000)  # sentences that are made from the corpus's own
+
+    def schedule(self, stage: Stage, steps_shown: int) -> Schedule:
+        """A stage's length grows with the root of the corpus's size, within limits."""
+        usual, share = self.stages[stage], min(max((steps_shown / USUAL_STEPS) ** 0.5, 0.25), 2)
+        return usual.model_copy(update={"steps": ceil(share * usual.steps)})
+
+    def shortened(self, share: float) -> "ObjectRecipe":
+        """The recipe with a share of each stage's length."""
+        stages = {
+            name: own.model_copy(update={"steps": ceil(share * own.steps)})
+            for name, own in self.stages.items()
+        }
+        return ObjectRecipe(stages=stages, rewordings=max(ceil(share * self.rewordings), 4))
 
 
 PAPER = Recipe(
@@ -100,11 +135,37 @@ FAST = Recipe(
 )
 
 # Features that come with a corpus need no CAE, and there is no world to act in. So the time goes to
-# fitting the joints closely, with the recorded video and without.
-FAST_ON_FEATURES = FAST.with_steps(4500).model_copy(
-    update={"video_share": 0.6, "motion_gain": 1.0, "feature_noise": 0.01, "action_weight": 100.0}
+# fitting the joints closely, with the recorded video and without. What tells two objects apart may
+# be a faint direction in the features, which whitening brings out; but it may bring out noise.
+_PLAIN = FAST.with_steps(4500).model_copy(update={"video_share": 0.6, "motion_gain": 1.0})
+FAST_ON_FEATURES = _PLAIN.model_copy(
+    update={
+        "feature_noise": 0.01,
+        "action_weight": 100.0,
+        "alternatives": (
+            _PLAIN.model_copy(update={"whitening": "all frames"}),
+            _PLAIN.model_copy(update={"whitening": "first frames", "motion_gain": 0.05}),
+        ),
+    }
 )
 
 
-def named_recipes(has_images: bool) -> dict[str, Recipe]:
-    return {"fast": FAST if has_images else FAST_ON_FEATURES, "paper": PAPER}
+OBJECTS = ObjectRecipe(
+    stages={
+        "finding": Schedule(steps=1500, batch=24, learning_rate=1e-2, one_cycle=True),
+        "spotting": Schedule(steps=800, batch=32, learning_rate=6e-3, one_cycle=True),
+        "recognising": Schedule(steps=1500, batch=48, learning_rate=6e-3, one_cycle=True),
+        "listening": Schedule(steps=900, batch=48, learning_rate=1e-2, one_cycle=True),
+        "relistening": Schedule(steps=1600, batch=48, learning_rate=6e-3, one_cycle=True),
+        "splitting": Schedule(steps=1500, batch=32, learning_rate=1.5e-2, one_cycle=True),
+        "moving": Schedule(steps=4000, batch=48, learning_rate=4e-3, one_cycle=True),
+        "speaking": Schedule(steps=1500, batch=40, learning_rate=1e-2, one_cycle=True),
+    },
+    rewordings=60_000,
+)
+
+
+def named_recipes(vision: VisionName | None) -> dict[str, Recipe | ObjectRecipe]:
+    if vision == "objects":
+        return {"fast": OBJECTS}
+    return {"fast": FAST if vision else FAST_ON_FEATURES, "paper": PAPER}

@@ -1,6 +1,7 @@
 """The recurrent encoders and decoders of the two autoencoders."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -17,12 +18,15 @@ class Latent(NamedTuple):
     mean: Tensor  # (B, Z)
     log_variance: Tensor | None  # None in a plain autoencoder
 
+    def of(self, choose: Callable[[Tensor], Tensor]) -> "Latent":
+        """Some of its rows."""
+        return Latent(
+            choose(self.mean), None if self.log_variance is None else choose(self.log_variance)
+        )
+
     def repeated(self, times: int) -> "Latent":
         """Each row several times over, (B × times, Z)."""
-        mean = self.mean.repeat_interleave(times, 0)
-        if self.log_variance is None:
-            return Latent(mean, None)
-        return Latent(mean, self.log_variance.repeat_interleave(times, 0))
+        return self.of(lambda part: part.repeat_interleave(times, 0))
 
     def sample(self, generator: torch.Generator) -> Tensor:
         """Equation 15."""

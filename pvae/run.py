@@ -3,12 +3,14 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
+import torch
 from torch import Tensor, nn
 
 from dataset.corpus import Corpus, Episode
@@ -20,7 +22,7 @@ from dataset.tasks.listed.language import Language
 from dataset.tasks.listed.scenario import ListedScenario
 from pvae.inputs import Tokens
 from pvae.paired import Actions
-from pvae.performing import Performer
+from pvae.performing import Performer, Witnessed
 from pvae.record import RECORD, Record, read_record
 from pvae.whereabouts import find_corpus
 
@@ -34,7 +36,7 @@ class Run(nn.Module, ABC):
     def __init__(self, record: Record, folder: Path) -> None:
         super().__init__()
         self.record, self.folder = record, folder
-        self.tokens = Tokens(Lexicon(record.vocabulary, verbatim=record.scenario is None))
+        self.tokens = Tokens(Lexicon(record.vocabulary, verbatim=record.vision is None))
 
     @classmethod
     def load(cls, folder: str | Path) -> "Run":
@@ -53,10 +55,21 @@ class Run(nn.Module, ABC):
             raise _damaged(folder / WEIGHTS, error) from None
         return run
 
+    @contextmanager
+    def seeded(self) -> Iterator[None]:
+        """Layers that are made within it start from the run's seed."""
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(
+                self.record.seed
+            )  # torch.manual_seed seeds GPUs too
+            yield
+
     def _load_weights(self, data: bytes) -> None:
         if self.record.weights_sha256 not in (None, hashlib.sha256(data).hexdigest()):
             raise ValueError(f"its SHA-256 is not the one in {RECORD}")
         self.load_state_dict(safetensors.torch.load(data))
+        if self.record.weights_sha256:
+            return
         # All that can be checked without a hash: layers start at random, and none learns to be 0.
         for name, weights in self.named_parameters():
             if not weights.any() or not weights.isfinite().all():
@@ -98,6 +111,10 @@ class Run(nn.Module, ABC):
         """Episodes of one corpus, as this model sees them."""
 
     @abstractmethod
+    def witnessed(self, done: Witnessed) -> Actions:
+        """What the robot has just done, as an episode that this model sees."""
+
+    @abstractmethod
     def say(self, actions: Actions, samples: int = 0, seed: int = 0) -> list[list[tuple[str, ...]]]:
         """For each action, the phrases of its likeliest sentence or of `samples` drawn ones."""
 
@@ -117,11 +134,12 @@ class Run(nn.Module, ABC):
     def performer(self) -> Performer:
         """The model at a table of its own."""
 
-    def describe(self, episode: Episode, samples: int = 0, seed: int = 0) -> list[str]:
+    def describe(self, episode: Episode | Witnessed, samples: int = 0, seed: int = 0) -> list[str]:
         """The likeliest sentence for an episode, or `samples` drawn ones."""
-        return [
-            self.spell(phrases) for phrases in self.say(self.actions([episode]), samples, seed)[0]
-        ]
+        actions = (
+            self.actions([episode]) if isinstance(episode, Episode) else self.witnessed(episode)
+        )
+        return [self.spell(phrases) for phrases in self.say(actions, samples, seed)[0]]
 
     def spell(self, phrases: tuple[str, ...]) -> str:
         """Phrases as a sentence, with the scenario's own punctuation where it has that sentence."""

@@ -16,9 +16,7 @@ from pvae.paired import Actions
 def fit_vision(run: CaeRun, training: Sequence[Episode], checkpoint: Path) -> Curve:
     vision, seed = run.require_vision(), run.record.seed
     recipe = vision.recipe
-    pool = frame_pool(
-        training[0].corpus, training, vision, stride=run.record.recipe.stride, seed=seed
-    )
+    pool = frame_pool(training[0].corpus, training, vision, stride=run.recipe.stride, seed=seed)
     if recipe.subtract_background:
         vision.background.copy_(pool[:: 1 + len(pool) // 400, -1].median(0).values / 255)
 
@@ -42,7 +40,7 @@ def fit_vision(run: CaeRun, training: Sequence[Episode], checkpoint: Path) -> Cu
 def fit_paired(
     run: CaeRun, training: Sequence[Episode], actions: Actions, checkpoint: Path
 ) -> Curve:
-    paired, schedule = run.paired, run.record.recipe.schedule
+    paired, schedule = run.paired, run.recipe.schedule
     device = paired.joint_scale.unit.device
     actions = actions.to(device)
     paired.fit_scales(actions)

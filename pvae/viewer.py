@@ -9,6 +9,13 @@ from dataset.skills.library import SkillFiles
 from pvae.evaluation import EVALUATION, evaluate, figures
 from pvae.run import Run
 
+VISIONS = {
+    "objects": "objects",
+    "separated": "separated CAE",
+    "regular": "regular CAE",
+    None: "the corpus's own features",
+}
+
 
 def view_run(
     run: Run, out: str | Path | None = None, corpus: str | None = None, skills: SkillFiles = ()
@@ -24,6 +31,7 @@ def view_run(
 def _build(run: Run, opened: Corpus, folder: Path, skills: SkillFiles) -> None:
     record = run.record
     metrics = evaluate(run, opened, folder / "evaluation", replays=True, skills=skills)
+    steps = sum(curve[-1]["step"] for curve in record.curves.values())
     described = "Held-out episodes described"
     if metrics["leaks"]:
         described += ", from a corpus that leaks"
@@ -33,8 +41,8 @@ def _build(run: Run, opened: Corpus, folder: Path, skills: SkillFiles) -> None:
         title=run.folder.resolve().name,
         facts={
             "Model": record.model.upper(),
-            "Vision": f"{record.vision} CAE" if record.vision else "the corpus's own features",
-            "Training": f"{record.recipe.schedule.steps:,} steps, seed {record.seed}",
+            "Vision": VISIONS[record.vision],
+            "Training": f"{steps:,.0f} steps, seed {record.seed}",
             "Held out": f"fold {record.fold} of {Path(opened.location).resolve().name}",
         },
         tiles={

@@ -1,4 +1,4 @@
-"""Finding a run's corpus again, without the run saying where on a disk or a server that is."""
+"""Finding what a run needs again, without the run saying where on a disk or a server that is."""
 
 import hashlib
 import os
@@ -31,12 +31,22 @@ def public_place(corpus: Corpus, run_folder: Path) -> str:
 
 
 def remember(corpus: Corpus) -> None:
-    """Note a local corpus's path in this user's cache, which is never shared."""
     if not corpus.files.remote:
-        with suppress(NicoError, OSError):  # without the note, --corpus still works
-            write_atomically(
-                _note(fingerprint(corpus)), os.fsencode(Path(corpus.location).resolve())
-            )
+        remember_folder(corpus.location, fingerprint(corpus))
+
+
+def remember_folder(folder: str | Path, sha256: str) -> None:
+    """Note a path in this user's cache, which is never shared."""
+    with suppress(NicoError, OSError):  # without the note, the folder can still be named or moved
+        write_atomically(_note(sha256), os.fsencode(Path(folder).resolve()))
+
+
+def find_encoder(run_folder: Path, name: str, sha256: str) -> str:
+    """The folder of a language encoder, as noted or beside the run, or else its name on the Hub."""
+    candidates = [os.fsdecode(_note(sha256).read_bytes())] if _note(sha256).is_file() else []
+    return next(
+        filter(os.path.isdir, [*candidates, str(run_folder.parent / Path(name).name)]), name
+    )
 
 
 def find_corpus(run_folder: Path, places: list[str], sha256: str) -> Corpus:

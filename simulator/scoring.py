@@ -15,6 +15,7 @@ from dataset.tasks.curriculum import Plan
 from dataset.tasks.scenario_file import ScenarioSource, load_scenario
 from simulator.rendering.studio import RendererName
 from simulator.tabletop.demonstration import episode_rng
+from simulator.tabletop.shifting import shifted
 from simulator.tabletop.trials import Trial, pose_problem, rollout
 from simulator.tabletop.world import Policy, World, open_world
 
@@ -28,14 +29,14 @@ class Score:
 
     @property
     def success(self) -> float:
-        return sum(trial.success for trial in self.trials) / len(self.trials)
+        return sum(bool(trial.success) for trial in self.trials) / len(self.trials)
 
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval of `success`."""
         from scipy.stats import binomtest  # slow to import
 
-        wins = sum(trial.success for trial in self.trials)
+        wins = sum(bool(trial.success) for trial in self.trials)
         low, high = binomtest(wins, len(self.trials)).proportion_ci(method="wilson")
         return float(low), float(high)
 
@@ -45,8 +46,21 @@ class Score:
         outcomes = defaultdict(list)
         for trial in self.trials:
             if len(trial.problem.task) == 1:
-                outcomes[trial.problem.task[0].skill].append(trial.success)
+                outcomes[trial.problem.task[0].skill].append(bool(trial.success))
         return {skill: sum(own) / len(own) for skill, own in sorted(outcomes.items())}
+
+    @property
+    def by_steps(self) -> dict[str, dict[str, float]]:
+        """The success and the number of the trials that have one step, and of those with more."""
+        outcomes = defaultdict(list)
+        for trial in self.trials:
+            outcomes["one" if len(trial.problem.task) == 1 else "several"].append(
+                bool(trial.success)
+            )
+        return {
+            k: {"success": sum(own) / len(own), "trials": len(own)}
+            for k, own in sorted(outcomes.items())
+        }
 
     def summary(self) -> dict[str, Any]:
         plans = (trial.problem.plan for trial in self.trials)
@@ -56,6 +70,7 @@ class Score:
             "trials": len(self.trials),
             "patterns": len({plan.pattern_number for plan in plans if plan}),
             "by_skill": self.by_skill,
+            "by_steps": self.by_steps,
         }
 
 
@@ -67,14 +82,20 @@ def score_in(
     trials: int = TRIALS,
     seed: int = 0,
     development: bool = False,
+    moved: bool = False,
 ) -> Score:
-    """Try fresh draws of each plan equally often, `trials` times or more in all."""
+    """Try fresh draws of each plan equally often, `trials` times or more in all.
+
+    With `moved`, the object jumps 3 cm in the first second. Only tasks of one step are tried then.
+    """
     stream = DEVELOPMENT_STREAM if development else REPORTED_STREAM
     rounds, results = ceil(trials / len(plans)), []
     with progress("Carrying out sentences", rounds * len(plans)) as advance:
         for plan in (replace(plan, repeat=number) for number in range(rounds) for plan in plans):
-            problem = pose_problem(world, plan, episode_rng(plan, seed, stream))
-            results.append(rollout(world, policy, problem))
+            rng = episode_rng(plan, seed, stream)
+            problem = pose_problem(world, plan, rng)
+            if own := shifted(world, problem, rng) if moved else problem:
+                results.append(rollout(world, policy, own))
             advance(1)
     return Score(results)
 

@@ -98,8 +98,19 @@ class Curriculum(Protocol):
 
     def improvise(
         self, sentence: str, objects: Sequence[str] | None, setting: "Setting"
-    ) -> Iterator[tuple[Draft, str]]:
-        """Draws of a table for a typed sentence, each with the wording that a model is given."""
+    ) -> Iterator[Draft]:
+        """Draws of a table for a typed sentence. One that it can't read is refused."""
+
+    def free_drafts(
+        self, sentence: str, objects: Sequence[str] | None, setting: "Setting"
+    ) -> Iterator[Draft]:
+        """Draws without a task. Without `objects`, they have those that any words of it name."""
+
+    def meaning(self, sentence: str, view: View) -> tuple[Task, str]:
+        """What a typed sentence asks on a table, and its nearest wording; or else it is refused."""
+
+    def has_room(self, sentence: str, view: View) -> bool:
+        """Whether a sentence can be read, and its objects suit it and lie clear of the others."""
 
     def contrary(self, sentence: str) -> str:
         """For a control: a sentence that asks for something else than one of the scenario's."""

@@ -47,7 +47,7 @@ def judge(task: Task, skills: Mapping[str, Skill], motion: Motion) -> Verdict:
         outcomes = (furthest(done + 1, end) for end in ends)
         return max(outcomes, key=lambda outcome: outcome[0], default=(done, fault))
 
-    done, reason = furthest(0, 0)
+    done, reason = furthest(0, 0) if task else (0, None)
     if reason and len(task) > 1:
         reason = f"step {done + 1}: {reason}"
     return Verdict(done, reason, motion.poses[-1, :, :3] - motion.poses[0, :, :3])

@@ -67,6 +67,11 @@ class Physics:
                 pairs.append(data.contact.geom.copy())
         self._note_contacts(pairs)
 
+    def move(self, place: int, by_m: np.ndarray) -> None:
+        """Make an object jump by (3,). That wakes it, if it was asleep."""
+        self._poses[place, :3] += by_m
+        mujoco.mj_forward(self.model, self.data)
+
     @property
     def joints_rad(self) -> np.ndarray:
         """The angle of every joint that moves."""

@@ -1,9 +1,8 @@
 """A policy's attempt at a sentence. Scoring, `execute` and Gymnasium all step through this."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -15,16 +14,24 @@ from dataset.tasks.task import Start, Step, Task
 from simulator.tabletop.demonstration import demonstrate, first_sound
 from simulator.tabletop.world import Observation, Policy, Recording, World
 
-SLOWEST_STEP_FRAMES = 180  # the expert's, for a task that it hasn't been timed on
+
+@dataclass(frozen=True)
+class Shift:
+    """An object's jump across the table, which the judge doesn't blame on the robot."""
+
+    object: int
+    frame: int
+    by_m: np.ndarray  # (3,)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     start: Start
-    task: Task  # with a speed only where the instruction names one
+    task: Task  # with a speed only where the instruction names one; empty if it is unknown
     instruction: str
     frames: int
     plan: Plan | None = None
+    shift: Shift | None = None
 
 
 @dataclass(frozen=True)
@@ -35,10 +42,12 @@ class Trial:
     problem: Problem
     recording: Recording
     verdict: Verdict
+    refused: str | None = None  # a model's reason for not acting
 
     @property
-    def success(self) -> bool:
-        return self.verdict.success
+    def success(self) -> bool | None:
+        """None where the judge can't know what the sentence asked."""
+        return self.verdict.success if self.problem.task else None
 
     @property
     def instruction(self) -> str:
@@ -57,7 +66,8 @@ class Trial:
 
     @cached_property
     def sighting(self) -> Sighting:
-        return sight(self.curriculum, self.recording.motion, self.problem.task[0].skill)
+        likeliest = next((step.skill for step in self.problem.task), None)
+        return sight(self.curriculum, self.recording.motion, likeliest)
 
     @property
     def seen(self) -> str:
@@ -66,7 +76,7 @@ class Trial:
         saw = (
             f"{self.verdict.steps_done} of {count} steps done" if count > 1 else str(self.sighting)
         )
-        return saw if self.success else f"{saw}; it failed because {self.verdict.reason}"
+        return f"{saw}; it failed because {self.verdict.reason}" if self.verdict.reason else saw
 
     def summary(self) -> dict[str, Any]:
         steps = [self._labels(step) for step in self.problem.task]
@@ -74,7 +84,8 @@ class Trial:
             "success": self.success,
             "reason": self.verdict.reason,
             "sentence": self.instruction,
-            "asked": {key: steps[0][key] for key in ("verb", "object", "speed")},
+            "refused": self.refused,
+            "asked": {key: steps[0][key] for key in ("verb", "object", "speed")} if steps else None,
             "steps": steps,
             "steps_done": self.verdict.steps_done,
             "seen": asdict(self.sighting),
@@ -112,11 +123,19 @@ class Attempt:
 
     def step(self, action: np.ndarray) -> None:
         self._world.step(action)
+        if (shift := self.problem.shift) and shift.frame == self._world.frame:
+            self._world.move(shift.object, shift.by_m)
 
     def trial(self) -> Trial:
-        curriculum, recording = self._world.curriculum, self._world.recording()
-        verdict = judge(self.problem.task, curriculum.skills, recording.motion)
-        return Trial(curriculum, self.problem, recording, verdict)
+        return judged(self._world.curriculum, self.problem, self._world.recording())
+
+
+def judged(curriculum: Curriculum, problem: Problem, recording: Recording) -> Trial:
+    poses = recording.object_poses.copy()
+    if shift := problem.shift:
+        poses[: shift.frame, shift.object, :3] += shift.by_m
+    motion = replace(recording, object_poses=poses).motion
+    return Trial(curriculum, problem, recording, judge(problem.task, curriculum.skills, motion))
 
 
 def rollout(world: World, policy: Policy, problem: Problem) -> Trial:
@@ -139,16 +158,21 @@ def pose_problem(world: World, plan: Plan, rng: np.random.Generator) -> Problem:
     )
 
 
-def improvise_problem(
+def lay_for(
     world: World, sentence: str, objects: Sequence[str] | None, rng: np.random.Generator
-) -> Problem:
-    """A table for a sentence as someone typed it, with `objects` on it from left to right."""
-    setting = Setting(world.home_rad, world.filming.calibration("eye").world_from_camera, rng)
-    drawn, again = tee(world.curriculum.improvise(sentence, objects, setting))
-    draft = first_sound(world, (draft for draft, _ in drawn))
-    return Problem(
-        start=draft.start,
-        task=draft.task,
-        instruction=next(again)[1],
-        frames=world.curriculum.frames_allowed(SLOWEST_STEP_FRAMES * len(draft.task)),
-    )
+) -> None:
+    """Lay a table for a sentence as someone typed it, with `objects` from left to right."""
+    first_sound(world, world.curriculum.improvise(sentence, objects, _setting(world, rng)))
+
+
+def free_tables(
+    world: World, sentence: str, objects: Sequence[str] | None, rng: np.random.Generator
+) -> Iterator[Start]:
+    """Lay table after table for no task. Without `objects`, each has what any words name."""
+    drafts = world.curriculum.free_drafts(sentence, objects, _setting(world, rng))
+    while True:
+        yield first_sound(world, drafts).start
+
+
+def _setting(world: World, rng: np.random.Generator) -> Setting:
+    return Setting(world.home_rad, world.filming.calibration("eye").world_from_camera, rng)

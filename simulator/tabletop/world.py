@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from dataset.plumbing.errors import NicoError
 from dataset.tasks.curriculum import Curriculum
 from dataset.tasks.layout import Body, Layout, Thing, lay_out
 from dataset.tasks.motion import PARTIES, TABLE, Motion
+from dataset.tasks.sampled.references import View
 from dataset.tasks.task import Start
 from simulator.rendering.scene import Footage, Shot
 from simulator.rendering.studio import RendererName, Studio
@@ -53,6 +54,11 @@ class Recording:
     def __len__(self) -> int:
         return len(self.actions_rad)
 
+    def __getitem__(self, frames: slice) -> "Recording":
+        """Some of its frames, with a start that has the objects as they then lay."""
+        parts = [getattr(self, own.name)[frames] for own in fields(self)[1:]]
+        return Recording(replace(self.start, poses=self.object_poses[frames][0]), *parts)
+
     @property
     def motion(self) -> Motion:
         return Motion(self.start.bodies, self.object_poses, self.contacts)
@@ -84,13 +90,19 @@ class World:
 
     def observe(self, instruction: str) -> Observation:
         start, frame, (joints_rad, sensed_rad, poses, _) = self.start, self.frame, self._now
-
-        def look() -> np.ndarray:
-            rgb = self.render(self.filming.shot(start, joints_rad[None], poses[None])).rgb
-            rng = np.random.default_rng([start.noise_seed, frame])
-            return np.ascontiguousarray(with_noise(rgb, self._vary.pixel_noise, rng)[0])
-
+        look = partial(self._image, start, joints_rad, poses, frame)
         return Observation(instruction, frame, sensed_rad.copy(), look)
+
+    def image_in(self, recording: Recording, frame: int) -> np.ndarray:
+        """What the eye saw in a frame of a recording."""
+        return self._image(
+            recording.start, recording.joints_rad[frame], recording.object_poses[frame], frame
+        )
+
+    def move(self, place: int, by_m: np.ndarray) -> None:
+        """Make an object jump by (3,)."""
+        self.physics.move(place, by_m)
+        self._sense()
 
     def step(self, action: np.ndarray) -> None:
         """Command the motors for a frame."""
@@ -113,6 +125,10 @@ class World:
     def layout(self) -> list[Thing]:
         """The objects as they truly lie, which only the expert may know."""
         return lay_out(self.start.bodies, self.physics.object_poses)
+
+    def view(self) -> View:
+        """The table as it lies, for telling what a sentence names."""
+        return View(self.layout(), self.filming.calibration("eye", self.start).world_from_camera)
 
     def render(self, shot: Shot) -> Footage:
         if self._render is None:
@@ -144,6 +160,13 @@ class World:
             if (np.abs(local_m[:, 1:]) > local_m[:, :1] * half_view).any():
                 return thing
         return None
+
+    def _image(
+        self, start: Start, joints_rad: np.ndarray, poses: np.ndarray, frame: int
+    ) -> np.ndarray:
+        rgb = self.render(self.filming.shot(start, joints_rad[None], poses[None])).rgb
+        rng = np.random.default_rng([start.noise_seed, frame])
+        return np.ascontiguousarray(with_noise(rgb, self._vary.pixel_noise, rng)[0])
 
     def _sense(self) -> None:
         physics = self.physics

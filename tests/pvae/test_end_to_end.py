@@ -40,7 +40,7 @@ def test_it_executes(nico, folder):
     assert done["success"] and done["displacements_m"]["red"][0] < -0.03
     assert max(map(abs, done["displacements_m"]["blue"])) < 0.005
     with Image.open(folder / "a.gif") as gif:
-        assert gif.size == (640, 240) and gif.n_frames > 10
+        assert gif.size == (640, 264) and gif.n_frames > 10
     assert "blue, green" in nico(*arguments, "blue,green", cwd=folder, status=1).stderr
 
 

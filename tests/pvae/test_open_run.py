@@ -1,4 +1,4 @@
-"""The bundled model on a corpus of the open table. It is trained too briefly to be good."""
+"""The paper's model on a corpus of the open table. It is trained too briefly to be good."""
 
 import json
 import re

@@ -9,10 +9,10 @@ import torch
 from dataset.corpus import Corpus
 from dataset.nico2blocks import import_corpus
 from dataset.plumbing.errors import NicoError
-from pvae import execution, optimisation, reproduction, training
+from pvae import choosing, execution, optimisation, reproduction, training
 from pvae.evaluation import evaluate
 from pvae.exporting import export_nico2blocks
-from pvae.recipes import PAPER
+from pvae.recipes import FAST_ON_FEATURES, PAPER
 from pvae.run import Run
 from pvae.training import train
 
@@ -149,3 +149,22 @@ def test_a_truncated_or_zeroed_checkpoint_is_named(
         checkpoint.write_bytes(damaged)
         with pytest.raises(NicoError, match=r"vision\.safetensors is damaged; delete it"):
             train(small_corpus, tmp_path, recipe=brief_recipe)
+
+
+def test_an_alternative_is_chosen_on_training_episodes_alone(
+    published_corpus, tmp_path, monkeypatch
+):
+    judged, scores = [], iter([0.5, 0.7, 0.6])
+
+    def accuracy(descriptions):
+        judged.extend(description.episode for description in descriptions)
+        return next(scores)
+
+    monkeypatch.setattr(choosing, "accuracy", accuracy)
+    brief = FAST_ON_FEATURES.with_steps(4)
+    brief = brief.model_copy(
+        update={"alternatives": tuple(a.with_steps(4) for a in brief.alternatives)}
+    )
+    run = Run.load(train(published_corpus, tmp_path, recipe=brief).folder)
+    assert run.recipe.whitening == "all frames" and run.paired.feature_scale.shrinkage.any()
+    assert judged and all(episode.fold != 0 for episode in judged)

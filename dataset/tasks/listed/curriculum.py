@@ -1,6 +1,7 @@
 """The paper's kind of experiment: named objects at fixed places, and every pattern in turn."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from dataset.skills.skill import Skill
 from dataset.tasks.curriculum import Draft, Plan, Setting, Side, Wording
 from dataset.tasks.layout import Body, Thing, standing_pose
 from dataset.tasks.lexicon import normalise
-from dataset.tasks.listed.language import Language
+from dataset.tasks.listed.language import Language, Meaning
 from dataset.tasks.listed.patterns import SKILLS_OF_VERB, Pattern, skill_of
 from dataset.tasks.listed.scenario import EPISODE_FRAMES, ListedScenario
 from dataset.tasks.listed.splits import fold_plans, plan_episodes
@@ -110,15 +111,32 @@ class ListedCurriculum:
 
     def improvise(
         self, sentence: str, objects: Sequence[str] | None, setting: Setting
-    ) -> Iterator[tuple[Draft, str]]:
-        meaning, wording = self.language.understand(sentence)
+    ) -> Iterator[Draft]:
+        meaning = self.language.understand(sentence)[0]
         if objects is None:
             names = self._companions(meaning.object, setting.rng)
         else:
-            names = self._typed(meaning.object, objects)
-        pattern = Pattern(names, names.index(meaning.object), meaning.verb, meaning.speed)
-        plan = Plan(fold=-1, pattern_number=0, combination=pattern)
-        return ((draft, wording) for draft in self.drafts(plan, setting.home_rad, setting.rng))
+            names = self._typed(objects)
+            self._require_familiar(names)
+        return self._drafts_of(_asked_of(names, meaning), setting)
+
+    def free_drafts(
+        self, sentence: str, objects: Sequence[str] | None, setting: Setting
+    ) -> Iterator[Draft]:
+        named = self.language.concepts(sentence).get("object", self.scenario.groups[0][0])
+        names = self._companions(named, setting.rng) if objects is None else self._typed(objects)
+        verb, _, speed = self.language.meanings()[0]
+        return (
+            replace(d, task=()) for d in self._drafts_of(Pattern(names, 0, verb, speed), setting)
+        )
+
+    def meaning(self, sentence: str, view: View) -> tuple[Task, str]:
+        meaning, wording = self.language.understand(sentence)
+        return (_asked_of(tuple(thing.name for thing in view.layout), meaning).step,), wording
+
+    def has_room(self, sentence: str, view: View) -> bool:
+        """Its places leave room for every verb."""
+        return True
 
     def contrary(self, sentence: str) -> str:
         """With another verb, object and speed."""
@@ -144,6 +162,10 @@ class ListedCurriculum:
     def remedy(self, body: Body) -> str:
         return f"Check size_m and shape in objects.{body.name}, [variation] and [camera]."
 
+    def _drafts_of(self, pattern: Pattern, setting: Setting) -> Iterator[Draft]:
+        plan = Plan(fold=-1, pattern_number=0, combination=pattern)
+        return self.drafts(plan, setting.home_rad, setting.rng)
+
     def _outlying(self, plan: Plan) -> bool:
         return self.scenario.split.kind == "positions" and plan.fold == 0
 
@@ -153,8 +175,8 @@ class ListedCurriculum:
         others = rng.permutation([name for name in group if name != target])
         return tuple(rng.permutation([target, *others[: self.scenario.on_table - 1]]).tolist())
 
-    def _typed(self, target: str, typed: Sequence[str]) -> tuple[str, ...]:
-        objects, count, groups = self.scenario.objects, self.scenario.on_table, self.scenario.groups
+    def _typed(self, typed: Sequence[str]) -> tuple[str, ...]:
+        objects, count = self.scenario.objects, self.scenario.on_table
         known = {normalise(word): name for name, thing in objects.items() for word in thing.words}
         known |= {normalise(name): name for name in objects}
         for word in typed:
@@ -168,17 +190,24 @@ class ListedCurriculum:
                 f"--objects needs {count} different objects, left to right, from "
                 f"{choices(objects)}."
             )
-        if target not in names:
-            raise NicoError(
-                f"{target} is not on the table; the sentence may name {choices(names)}."
-            )
+        return names
+
+    def _require_familiar(self, names: Sequence[str]) -> None:
+        groups = self.scenario.groups
         if not any(set(names) <= set(group) for group in groups):
             raise NicoError(
                 f"the model never saw {choices(names)} on one table, and may take one for another. "
                 f"Choose from one group: {'; '.join(map(choices, groups[:20]))}. Or train on a "
                 "scenario with a group that has them all."
             )
-        return names
+
+
+def _asked_of(names: tuple[str, ...], meaning: Meaning) -> Pattern:
+    if meaning.object not in names:
+        raise NicoError(
+            f"{meaning.object} is not on the table; the sentence may name {choices(names)}."
+        )
+    return Pattern(names, names.index(meaning.object), meaning.verb, meaning.speed)
 
 
 def _pattern(plan: Plan) -> Pattern:

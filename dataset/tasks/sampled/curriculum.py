@@ -17,7 +17,7 @@ from dataset.tasks.layout import Body, Thing
 from dataset.tasks.motion import FPS
 from dataset.tasks.sampled.arranging import Arranger
 from dataset.tasks.sampled.casting import Caster
-from dataset.tasks.sampled.improvising import tables_for
+from dataset.tasks.sampled.improvising import free_layouts, read, resolve, tables_for
 from dataset.tasks.sampled.parsing import Parser
 from dataset.tasks.sampled.references import Reference, View
 from dataset.tasks.sampled.scenario import OpenScenario
@@ -139,11 +139,32 @@ class OpenCurriculum:
 
     def improvise(
         self, sentence: str, objects: Sequence[str] | None, setting: Setting
-    ) -> Iterator[tuple[Draft, str]]:
+    ) -> Iterator[Draft]:
         for layout, task in tables_for(self, self._arranger, sentence, objects, setting):
-            layout, task = _left_to_right(layout, task)
-            start = draw_start(self.scenario.variation, layout, setting.home_rad, setting.rng)
-            yield Draft(start, task, [0] * len(task)), sentence
+            yield self._improvised(layout, task, setting)
+
+    def free_drafts(
+        self, sentence: str, objects: Sequence[str] | None, setting: Setting
+    ) -> Iterator[Draft]:
+        for layout in free_layouts(self, self._arranger, sentence, objects, setting.rng):
+            yield self._improvised(layout, (), setting)
+
+    def meaning(self, sentence: str, view: View) -> tuple[Task, str]:
+        reading = read(self, sentence)
+        # Only a later step needs the layout that those before it should leave.
+        step = reading[0].resolve(view) if len(reading) == 1 else None
+        task = (step,) if step else resolve(self, self._arranger, reading, view)
+        if isinstance(task, str):
+            raise NicoError(f"{task}.")
+        return task, sentence
+
+    def has_room(self, sentence: str, view: View) -> bool:
+        tasks = (
+            resolve(self, self._arranger, own, view)
+            for own in self.parser.readings(sentence)
+            if all(order.skill in self.skills for order in own)
+        )
+        return any(not isinstance(task, str) for task in tasks)
 
     def contrary(self, sentence: str) -> str:
         """One step with another skill, on an object of another colour if the first names one."""
@@ -180,6 +201,11 @@ class OpenCurriculum:
             f"Check shapes.{body.shape}, region_m, [variation] and [camera]; for a skill of your "
             "own, run `nico check`."
         )
+
+    def _improvised(self, layout: Sequence[Thing], task: Task, setting: Setting) -> Draft:
+        layout, task = _left_to_right(layout, task)
+        start = draw_start(self.scenario.variation, layout, setting.home_rad, setting.rng)
+        return Draft(start, task, [0] * len(task))
 
     def _skill_of(self, plan: Plan) -> str:
         """Each fold goes through its skills in turn, so that none is rarer than another."""

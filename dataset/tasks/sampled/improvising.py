@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from dataset.tasks.sampled.curriculum import OpenCurriculum
 
 MAX_TABLES = 3000
+UNNAMED_TABLES = 300  # if the sentence names its objects on none of so many, it never will
+ROOMIEST_OF = 6
+TALL_WEIGHT = 0.35  # beside other sizes, since tall objects are in the way of most skills
+LONGEST_NAME = 4  # words
 
 
 def tables_for(
@@ -28,19 +32,18 @@ def tables_for(
     setting: Setting,
 ) -> Iterator[tuple[list[Thing], Task]]:
     """Layouts on which the sentence names its objects and there is room to do it, with the task."""
-    reading, rng = _read(curriculum, sentence), setting.rng
-    fault = "the objects don't fit on the table"
-    for _ in range(MAX_TABLES):
-        wanted = (
-            _drawn(curriculum, reading, rng) if objects is None else _typed(curriculum, objects)
-        )
-        if not (layout := arranger.scatter([_body(curriculum, w, rng) for w in wanted], rng)):
+    reading, rng = read(curriculum, sentence), setting.rng
+    fault, named = "the objects don't fit on the table", False
+    for number in range(MAX_TABLES):
+        if objects is not None and number == UNNAMED_TABLES and not named:
+            break
+        references = [reference for order in reading for reference in order.references]
+        bodies = _bodies(curriculum, references, objects, rng)
+        if not (layout := _laid(arranger, bodies, objects is not None, rng)):
             continue
-        if objects is not None and (np.diff([thing.pose[1] for thing in layout]) > 0).any():
-            layout = _in_order(layout)
-            if not layout:
-                continue
-        task = _resolve(curriculum, arranger, reading, View(layout, setting.eye))
+        view = View(layout, setting.eye)
+        task = resolve(curriculum, arranger, reading, view)
+        named = named or reading[0].resolve(view) is not None
         if isinstance(task, str):
             fault = task
         else:
@@ -48,7 +51,24 @@ def tables_for(
     raise NicoError(f"can't lay a table for this sentence: {fault}.")
 
 
-def _read(curriculum: "OpenCurriculum", sentence: str) -> Reading:
+def free_layouts(
+    curriculum: "OpenCurriculum",
+    arranger: Arranger,
+    sentence: str,
+    objects: Sequence[str] | None,
+    rng: np.random.Generator,
+) -> Iterator[list[Thing]]:
+    """Layouts for no task, each the roomiest of several."""
+    references = _mentioned(curriculum, sentence)
+    for _ in range(MAX_TABLES // ROOMIEST_OF):
+        bodies = _bodies(curriculum, references, objects, rng)
+        drawn = (_laid(arranger, bodies, objects is not None, rng) for _ in range(ROOMIEST_OF))
+        if layouts := list(filter(None, drawn)):
+            yield max(layouts, key=_least_gap_m)
+    raise NicoError("the objects don't fit on the table.")
+
+
+def read(curriculum: "OpenCurriculum", sentence: str) -> Reading:
     lexicon = curriculum.lexicon
     for word in lexicon.cut(sentence):
         if word not in lexicon.phrases:
@@ -66,6 +86,42 @@ def _read(curriculum: "OpenCurriculum", sentence: str) -> Reading:
     return reading
 
 
+def _mentioned(curriculum: "OpenCurriculum", sentence: str) -> list[Reference]:
+    """The objects that any of a sentence's words name: a colour, a noun, or both."""
+    words, found = list(curriculum.lexicon.cut(sentence[:1000])), []
+    noun = next(iter(next(iter(curriculum.scenario.grammar.things.values()))))
+    while words:
+        runs = (words[:count] + end for count in range(LONGEST_NAME, 0, -1) for end in ([], [noun]))
+        named = ((run, curriculum.parser.thing(" ".join(run))) for run in runs)
+        run, reference = next((pair for pair in named if pair[1]), ([], None))
+        if reference and (reference.colours or reference.shapes):
+            found.append(reference)
+        words = words[max(len(run) - (run[-1:] != words[len(run) - 1 : len(run)]), 1) :]
+    return found
+
+
+def _bodies(
+    curriculum: "OpenCurriculum",
+    references: Sequence[Reference],
+    objects: Sequence[str] | None,
+    rng: np.random.Generator,
+) -> list[Body]:
+    """The typed objects, or else some that include those referred to."""
+    wanted = _drawn(curriculum, references, rng) if objects is None else _typed(curriculum, objects)
+    return [_body(curriculum, own, rng) for own in wanted]
+
+
+def _laid(
+    arranger: Arranger, bodies: Sequence[Body], in_order: bool, rng: np.random.Generator
+) -> list[Thing] | None:
+    layout = arranger.scatter(bodies, rng)
+    return _in_order(layout) if layout and in_order else layout
+
+
+def _least_gap_m(layout: Sequence[Thing]) -> float:
+    return min(a.gap_m(b) for number, a in enumerate(layout) for b in layout[:number])
+
+
 def _typed(curriculum: "OpenCurriculum", objects: Sequence[str]) -> list[Reference]:
     scenario = curriculum.scenario
     if not 2 <= len(objects) <= scenario.most_objects:
@@ -81,10 +137,10 @@ def _typed(curriculum: "OpenCurriculum", objects: Sequence[str]) -> list[Referen
 
 
 def _drawn(
-    curriculum: "OpenCurriculum", reading: Reading, rng: np.random.Generator
+    curriculum: "OpenCurriculum", references: Sequence[Reference], rng: np.random.Generator
 ) -> list[Reference]:
     """An object for each reference, a rival for each that compares, and some others."""
-    named = list(dict.fromkeys(r for order in reading for r in order.references))
+    named = list(dict.fromkeys(references))
     wanted = [*named, *dict.fromkeys(r.anchor for r in named if r.anchor and r.anchor not in named)]
     wanted += [reference for reference in named if reference.qualifier and not reference.anchor]
     least, most = curriculum.scenario.on_table
@@ -96,7 +152,8 @@ def _body(curriculum: "OpenCurriculum", wanted: Reference, rng: np.random.Genera
     colours = sorted(wanted.colours or curriculum.scenario.colours)
     shapes = sorted(wanted.shapes or curriculum.scenario.shapes)
     sizes = curriculum.caster.bodies(str(rng.choice(colours)), str(rng.choice(shapes)))
-    return sizes[rng.integers(len(sizes))]
+    weights = np.array([TALL_WEIGHT if body.solid.tall else 1 for body in sizes])
+    return sizes[rng.choice(len(sizes), p=weights / weights.sum())]
 
 
 def _in_order(layout: list[Thing]) -> list[Thing]:
@@ -106,11 +163,10 @@ def _in_order(layout: list[Thing]) -> list[Thing]:
         Thing(thing.body, np.append(place_m, thing.pose[2:]))
         for thing, place_m in zip(layout, places_m, strict=True)
     ]
-    apart = all(a.gap_m(b) > 0.01 for number, a in enumerate(dealt) for b in dealt[:number])
-    return dealt if apart else []
+    return dealt if _least_gap_m(dealt) > 0.01 else []
 
 
-def _resolve(
+def resolve(
     curriculum: "OpenCurriculum", arranger: Arranger, reading: Reading, view: View
 ) -> Task | str:
     """The task, or why there is none on this table."""

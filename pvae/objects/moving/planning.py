@@ -7,13 +7,14 @@ import torch
 from torch import Tensor
 
 from pvae.objects.moving.mover import Held, Movement
-from pvae.objects.moving.reaching import visits
+from pvae.objects.moving.reaching import at_home, visits
 from pvae.objects.networks import Networks
 from pvae.objects.seeing.outlines import Outlines
 from pvae.objects.seeing.scene import Scenes
 
 BLEND_FRAMES = 10  # over which a plan takes over from where the arm really is
 MOST_FRAMES = 1000
+UNHURRIED = 1.4  # times the demonstrations' time to the object, which it spends looking
 # Once the hand is this near its first low point, a grasp takes so many frames, and a push this way.
 ARRIVED_M, CLOSING_FRAMES, STROKE_M = 0.025, 7, 0.012
 
@@ -69,6 +70,11 @@ def plan_step(
     """A step from a pose (J,), for a latent (1, Z) and the objects (2,) of one scene."""
     movement = movements(nets, latent, scene, measure(nets, scene, outlines), objects[None])
     hand_m, joints_rad = nets.unscaled(poses_of(movement))
+    if at_home(hand_m[-1], hand_m[0]):  # the paper's movements have no time to spare
+        arrival = visits(hand_m)[0].start
+        frames = np.linspace(0, arrival, round(UNHURRIED * arrival), endpoint=False)
+        times = np.append(frames, np.arange(arrival, len(hand_m))) / (len(hand_m) - 1)
+        hand_m, joints_rad = nets.unscaled(movement.at(torch.tensor(times[None]).float())[0])
     fading = np.linspace(1, 0, BLEND_FRAMES)[:, None]
     hand_m[:BLEND_FRAMES] += fading * (nets.body.hand_m(now_rad) - hand_m[0])
     joints_rad[:BLEND_FRAMES] += fading * (now_rad - joints_rad[0])

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from pvae.inputs import Tokens
 from pvae.objects.language.hearing import Hearing
@@ -35,8 +34,7 @@ def deeds_in(nets: Networks, traces: Traces, scenes: Scenes) -> Deeds:
     """The first object is the one that the hand came down to. The encoder picks the other."""
     first = scenes.distances(traces.visited[:, 0]).argmin(1)
     logits, each = nets.action_encoder(traces.samples, traces.frames, traces.aimed, scenes, first)
-    allowed = functional.pad(others(scenes.present, first), (1, 0), value=True)
-    choice = logits.masked_fill(~allowed, -torch.inf).argmax(1)
+    choice = logits.argmax(1)
     return Deeds(
         scenes, torch.stack([first, choice - 1], 1), each.of(lambda part: pick(part, choice))
     )
@@ -58,8 +56,7 @@ class Describer:
         `fits` tells whether a sentence may stand in a deed's place among its episode's steps.
         """
         count, speaker = SPARE * samples or PROPOSALS, self._nets.speaker
-        both = deeds.objects.where(deeds.objects >= 0, deeds.objects[:, :1])
-        topics = speaker.topics(deeds.scenes, both).repeat_interleave(count, 0)
+        topics = speaker.topics(deeds.scenes, deeds.objects).repeat_interleave(count, 0)
         latents = deeds.latents.repeated(count)
         tokens, logs = speaker.sample(
             latents.sample(generator) if samples else latents.mean,
@@ -68,7 +65,7 @@ class Describer:
             1 if samples else HEAT,
             generator,
         )
-        rows = torch.arange(len(both)).repeat_interleave(count)
+        rows = torch.arange(len(deeds.objects)).repeat_interleave(count)
         unique, inverse = torch.column_stack([rows, tokens]).unique(dim=0, return_inverse=True)
         said = self._tokens.decode(unique[:, 1:])
         allowed = torch.tensor(

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from pvae.objects.language.listener import others
 from pvae.objects.language.reader import Reader, pooled
 from pvae.objects.moving.mover import LATENT
 from pvae.objects.seeing.looks import LOOKS
@@ -73,4 +74,5 @@ class ActionEncoder(nn.Module):
         forms = scenes.looks[..., : LOOKS // 2]
         rivals = functional.pad(self.rival(torch.cat(facts, 2)) + self.look(forms), (0, 0, 1, 0))
         out = 3 * self.out(moved[:, None] + rivals)
-        return out[..., 0], _latent(out[..., 1:], self._variational)
+        allowed = functional.pad(others(scenes.present, first), (1, 0), value=True)
+        return out[..., 0].masked_fill(~allowed, -30), _latent(out[..., 1:], self._variational)

@@ -10,22 +10,17 @@ from torch import nn
 
 from dataset.corpus import Episode
 from pvae.objects.language.primer import Primer
-from pvae.objects.lessons import Lessons, Losses
+from pvae.objects.lessons.course import Course, Losses
+from pvae.objects.lessons.listening import listening, relistening, splitting
+from pvae.objects.lessons.moving import moving
+from pvae.objects.lessons.seeing import finding, recognising, spotting
+from pvae.objects.lessons.speaking import speaking
 from pvae.objects.run import ObjectRun
 from pvae.objects.watching import watch
 from pvae.optimisation import Curve, fit
 from pvae.recipes import ObjectRecipe, Stage
 
-TITLES = {
-    "finding": "Learning to find objects",
-    "spotting": "Learning to see the hand",
-    "recognising": "Learning what they look like",
-    "listening": "Learning which one is meant",
-    "relistening": "Learning which other one is meant",
-    "splitting": "Learning to tell steps apart",
-    "moving": "Learning words and actions",
-    "speaking": "Learning to describe",
-}
+Lesson = Callable[[Course, int], Losses]  # for a batch size
 
 
 def fit_objects(
@@ -38,31 +33,29 @@ def fit_objects(
 ) -> dict[str, Curve]:
     nets, seed = run.networks, run.record.seed
     steps = list(chain(*watch(training, nets.body, told=True)))
-    lessons = Lessons(nets, steps, primer, seed, device)
-    stages: dict[Stage, tuple[Callable[[int], Losses], list[nn.Module]]] = {
-        "finding": (lessons.finding, [nets.finder]),
-        "spotting": (lessons.spotting, [nets.spotter]),
-        "recognising": (lessons.recognising, [nets.looks]),
-        "listening": (lessons.listening, [nets.listener]),
-        "relistening": (lessons.relistening, [nets.listener]),
-        "splitting": (lessons.splitting, [nets.splitter]),
-        "moving": (
-            lessons.moving,
-            [nets.sentence_encoder, nets.action_encoder, nets.measurer, nets.mover],
-        ),
-        "speaking": (partial(lessons.speaking, tokens=run.tokens), [nets.speaker]),
-    }
-    curves: dict[str, Curve] = {}
-    for name, (prepare, parts) in stages.items():
+    course, curves = Course(nets, steps, primer, seed, device), dict[str, Curve]()
+    for name, (title, lesson, parts) in _stages(run).items():
         schedule, module = recipe.schedule(name, len(steps)), nn.ModuleList(parts)
-        losses = prepare(schedule.batch)
+        losses, checkpoint = lesson(course, schedule.batch), scratch / f"{name}.safetensors"
+        module.to(device).train()
         curves[name] = fit(
-            TITLES[name],
-            module.to(device).train(),
-            losses,
-            schedule=schedule,
-            seed=seed,
-            checkpoint=scratch / f"{name}.safetensors",
+            title, module, losses, schedule=schedule, seed=seed, checkpoint=checkpoint
         )
         module.cpu().eval()
     return curves
+
+
+def _stages(run: ObjectRun) -> dict[Stage, tuple[str, Lesson, list[nn.Module]]]:
+    """Each stage's title, its lesson, and the networks that learn in it."""
+    nets = run.networks
+    paired = [nets.sentence_encoder, nets.action_encoder, nets.measurer, nets.mover]
+    return {
+        "finding": ("Learning to find objects", finding, [nets.finder]),
+        "spotting": ("Learning to see the hand", spotting, [nets.spotter]),
+        "recognising": ("Learning what objects look like", recognising, [nets.looks]),
+        "listening": ("Learning which one is meant", listening, [nets.listener]),
+        "relistening": ("Learning which other one is meant", relistening, [nets.listener]),
+        "splitting": ("Learning to tell steps apart", splitting, [nets.splitter]),
+        "moving": ("Learning words and actions", moving, paired),
+        "speaking": ("Learning to describe", partial(speaking, tokens=run.tokens), [nets.speaker]),
+    }

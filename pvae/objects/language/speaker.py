@@ -29,9 +29,9 @@ class Speaker(nn.Module):
         self.out = nn.Sequential(nn.SiLU(), nn.Linear(128, words))
 
     def topics(self, scenes: Scenes, objects: Tensor) -> Tensor:
-        """(B, 2, 128): what there is to say of the object and the other (B, 2), among the rest."""
+        """(B, 2, 128): what there is to say of two objects (B, 2) as in `Cast`, among the rest."""
         found = []
-        for own in objects.T:
+        for own in objects.where(objects >= 0, objects[:, :1]).T:
             looks, place = pick(scenes.looks, own), pick(scenes.places, own)
             apart = scenes.looks - looks[:, None]
             rivals = self.rival(

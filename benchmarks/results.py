@@ -24,7 +24,10 @@ from simulator.tabletop.filming import with_noise
 from simulator.tabletop.world import open_world
 
 SCENARIOS = (
-    str(Path(__file__).with_name("three-colours.toml")),
+    *(
+        str(Path(__file__).with_name(f"{name}.toml"))
+        for name in ("german", "three-colours", "dull-colours")
+    ),
     "shapes",
     "randomised",
     "compositional",

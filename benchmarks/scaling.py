@@ -35,7 +35,7 @@ def measure(folder: Path, options: list[str]) -> dict[str, object]:
             "--out",
             folder / "a.blend",
         ],
-        "`train`": ["train", corpus, "--out", run],
+        "`train`": ["train", corpus, "--vision", "separated", "--out", run],
         "`evaluate`": ["evaluate", run],
         "`view RUN`": ["view", run, "--out", folder / "run-page"],
         "`describe`": ["describe", run, "--episode", 1],

@@ -4,15 +4,23 @@ import numpy as np
 
 from dataset.tasks.motion import Track
 
-RAISED_M, CARRIED_M = 0.01, 0.02
+RAISED_M, CARRIED_M, FURTHEST_M = 0.01, 0.02, 0.15
 
 
 def left_the_table(track: Track) -> str | None:
     """An object that is pushed stays upright and on the table throughout."""
     if track.tipped:
         return f"{track.name} tipped over"
-    if track.lifted:
-        return f"{track.name} was lifted {100 * track.raised_m.max():.1f} cm off the table"
+    return was_lifted(track) if track.lifted else None
+
+
+def was_lifted(track: Track) -> str:
+    return f"{track.name} was lifted {100 * track.raised_m.max():.1f} cm off the table"
+
+
+def went_too_far(track: Track) -> str | None:
+    if track.strayed_m > FURTHEST_M:
+        return f"{track.name} moved {100 * track.strayed_m:.0f} cm, which is over 15"
     return None
 
 

@@ -4,12 +4,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from dataset.skills.faults import left_the_table
+from dataset.skills.faults import left_the_table, went_too_far
 from dataset.skills.moves import FINGER_M, Hand, Move, back_off, shove
 from dataset.skills.skill import Cue, Outcome, Skill
 from dataset.tasks.layout import AWAY, LEFT, UP
 
-LEAST_M, MOST_M = 0.03, 0.15
+LEAST_M = 0.03
 DISTANCE_M = (0.05, 0.065)
 
 
@@ -27,10 +27,8 @@ class Sliding(Skill):
         track = seen.object
         along_m = track.travel_m @ self.heading
         across_m = np.abs(track.travel_m @ np.cross(UP, self.heading))
-        if fault := left_the_table(track):
+        if fault := left_the_table(track) or went_too_far(track):
             return fault
-        if track.strayed_m > MOST_M:
-            return f"{track.name} moved {100 * track.strayed_m:.0f} cm, which is over 15"
         if along_m[-1] <= 0 or np.hypot(along_m[-1], across_m[-1]) < LEAST_M:
             return f"{track.name} moved {100 * along_m[-1]:z.1f} cm {self.direction}, not 3 or more"
         if along_m[-1] < max(2 * across_m[-1], across_m.max()):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from dataset.skills.faults import not_at_rest
+from dataset.skills.faults import not_at_rest, was_lifted, went_too_far
 from dataset.skills.moves import FINGER_M, Move, shove
 from dataset.skills.skill import Cue, Outcome, Skill
 from dataset.tasks.layout import AWAY
 from dataset.tasks.solids import Solid
 
 LYING_RAD = np.radians(70)
-FURTHEST_M, HIGHEST_M = 0.15, 0.02
+HIGHEST_M = 0.02
 
 
 class Topple(Skill):
@@ -46,7 +46,5 @@ class Topple(Skill):
         if abs(track.end.rotation[2, 2]) > np.cos(LYING_RAD) or not track.on_table[-1]:
             return f"{track.name} does not lie on its side"
         if track.raised_m.max() > HIGHEST_M:
-            return f"{track.name} was lifted {100 * track.raised_m.max():.1f} cm off the table"
-        if track.strayed_m > FURTHEST_M:
-            return f"{track.name} moved {100 * track.strayed_m:.0f} cm, which is over 15"
-        return not_at_rest(track)
+            return was_lifted(track)
+        return went_too_far(track) or not_at_rest(track)

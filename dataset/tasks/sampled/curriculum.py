@@ -26,7 +26,7 @@ from dataset.tasks.task import FOLDS, Step, Task, require_fold
 from dataset.tasks.variation import draw_start
 
 DESCRIPTIONS, STEP_SENTENCES, RESERVED = 12, 6, 4  # drawn for an episode; repeats are dropped
-MAX_EPISODES = 100_000  # their table, with its sentences, must stay within what readers accept
+MAX_OPEN_EPISODES = 100_000  # their table, with its sentences, must stay within readers' limits
 MAX_CHARACTERS = 600  # of a sentence
 # A redraw keeps the task, the objects and the first object's place, so that it thins none of them
 # out. Only after so many drafts, or so many layouts that didn't fit, are they drawn anew.
@@ -63,9 +63,9 @@ class OpenCurriculum:
         return replace(body, name=stored["name"])
 
     def plans(self, size: int) -> list[Plan]:
-        if not FOLDS <= size <= MAX_EPISODES:
+        if not FOLDS <= size <= MAX_OPEN_EPISODES:
             raise NicoError(
-                f"{size:,} episodes is outside the limit of {FOLDS} to {MAX_EPISODES:,}."
+                f"{size:,} episodes is outside the limit of {FOLDS} to {MAX_OPEN_EPISODES:,}."
             )
         return [Plan(number % FOLDS, number) for number in range(size)]
 

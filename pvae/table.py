@@ -14,6 +14,7 @@ from dataset.plumbing.writing import write_atomically
 from dataset.skills.library import SkillFiles, read_skill_files
 from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.task import Task
+from pvae.objects.language.rewording import in_known_words
 from pvae.objects.run import ObjectRun
 from pvae.performing import Refusal, Witnessed
 from pvae.policy import ModelPolicy
@@ -52,8 +53,8 @@ class Table:
         except NicoError:
             if not isinstance(run, ObjectRun):
                 raise
-        starts = []
-        for start in islice(free_tables(world, sentence, self._objects, self._rng), TABLES):
+        starts, plain = [], in_known_words(sentence, run.record.vocabulary)
+        for start in islice(free_tables(world, plain, self._objects, self._rng), TABLES):
             starts.append(start)
             if not sentence or not isinstance(run, ObjectRun) or self._suits(run, sentence):
                 return

@@ -107,6 +107,8 @@ class Rewording:
             template = self._pick(self._also[number])
             if self._chance.random() < 0.06:
                 parts, kind = parts | {"a": self._chance.choice(PRONOUNS)}, Kind.SAME_OBJECT
+            if after and self._chance.random() < 0.2:  # as in "slowly push red"
+                before, after = f"{before}{after.strip()} ", ""
             text = before + template.format(**parts) + after
         return Example(self._roughened(self._swapped(text)), kind)
 
@@ -205,6 +207,15 @@ class Rewording:
         """A rule with many texts is drawn more often than one with few, but not in proportion."""
         (texts,) = self._chance.choices(rules, [len(texts) ** 0.25 for texts in rules])
         return self._chance.choice(texts)
+
+
+def in_known_words(text: str, known: Collection[str]) -> str:
+    """A text with each other word for a colour or a thing put as one that is `known`."""
+    plain = {}
+    for words in map(spelt_out, [*RULES["colours"], *RULES["nouns"]]):
+        if own := next((word for word in words if word in known), None):
+            plain |= {word: own for word in words if word not in known}
+    return re.sub(rf"\b(?:{_either(plain)})\b", lambda found: plain[found[0]], normalise(text))
 
 
 def _split(text: str) -> tuple[str, str, str]:

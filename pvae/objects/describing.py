@@ -73,7 +73,12 @@ class Describer:
         )
         checks = (self._checks(deeds, unique[:, 0], said) - 10 * ~allowed)[inverse].view(-1, count)
         if samples:
-            chosen = (checks.exp() < CLEARLY).byte().argsort(dim=1, stable=True)[:, :samples]
+            # Those that pass come first, as they were drawn, and again if they are too few.
+            passed = checks.exp() >= CLEARLY
+            order = checks.where(~passed, 1).argsort(dim=1, descending=True, stable=True)
+            chosen = order.gather(
+                1, torch.arange(samples) % passed.sum(1, keepdim=True).clamp(min=1)
+            )
         else:
             chosen = (CHECK_WEIGHT * checks.clamp(max=-0.02) + logs.view(-1, count)).argmax(
                 1, keepdim=True

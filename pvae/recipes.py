@@ -158,7 +158,7 @@ OBJECTS = ObjectRecipe(
         "listening": Schedule(steps=900, batch=48, learning_rate=1e-2, one_cycle=True),
         "relistening": Schedule(steps=1600, batch=48, learning_rate=6e-3, one_cycle=True),
         "splitting": Schedule(steps=1500, batch=32, learning_rate=1.5e-2, one_cycle=True),
-        "moving": Schedule(steps=4000, batch=48, learning_rate=4e-3, one_cycle=True),
+        "moving": Schedule(steps=4000, batch=48, learning_rate=6e-3, one_cycle=True),
         "speaking": Schedule(steps=1500, batch=40, learning_rate=1e-2, one_cycle=True),
     },
     rewordings=60_000,

@@ -36,18 +36,20 @@ class Demonstrations:
         self._cares = (0.4 + 1.6 * self._low) / (1 + torch.from_numpy(speeds_m) / 0.012)
 
     def losses(
-        self, movement: Movement, rows: Tensor, generator: torch.Generator
+        self, movement: Movement, rows: Tensor, towards: Tensor, generator: torch.Generator
     ) -> dict[str, Tensor]:
+        """`towards` (B, 2) is the direction of an object that a stroke must stop short of, or 0."""
         lengths = self._lengths[rows, None]
         frames = (torch.rand((len(rows), TIMES), generator=generator) * lengths).long()
         at, times = self._starts[rows, None] + frames, frames / (lengths - 1).clamp(min=1)
         parts = times, lengths[:, 0], self._poses[at], self._cares[at], self._low[at]
         times, lengths, poses, cares, low = (part.to(movement.knots.device) for part in parts)
         errors = movement.at(times) - poses
+        beyond = (errors[..., :2] * towards[:, None]).sum(2)
         return {
             "hand": 10 * (cares * (errors[..., :3].square().sum(2) + 1e-4).sqrt()).mean(),
-            # Too high over the objects does no harm, and too low does.
-            "clearance": 4 * ((-errors[..., 2]).relu() * ~low).mean(),
+            # Too high or too short does little harm, and too low or too far does.
+            "clearance": 4 * ((-errors[..., 2]).relu() * ~low + 3 * beyond.relu() * low).mean(),
             "joints": 2 * (cares * errors[..., 3:].abs().sum(2)).mean(),
             "time": 2 * (movement.frames / lengths).log().abs().mean(),
         }
@@ -57,9 +59,11 @@ def moving(course: Course, batch: int) -> Losses:
     nets, traces, errors = course.nets, course.traces, eye_errors(course)
     objects = torch.stack([course.found.first, second_objects(course).objects], 1)
     demonstrations = Demonstrations(nets, course.steps)
-    # The more the joints do among the objects, the more there is to get right.
+    nets.measurer.encoder.convolutions.load_state_dict(nets.looks.form.convolutions.state_dict())
+    strokes = _is_stroke_to_other(course, objects)
+    # There is most to get right where the joints do much, or a stroke may go any way.
     handling = torch.tensor([_handling_rad(step) for step in course.steps])
-    weights = handling + 0.5 * handling.mean()
+    weights = handling + handling.mean() * (0.4 + 2 * strokes)
 
     def losses(generator: torch.Generator) -> dict[str, Tensor]:
         rows = course.draw(batch, generator, weights)
@@ -72,7 +76,9 @@ def moving(course: Course, batch: int) -> Losses:
         latent = done.sample(generator).where(own, said.sample(generator))
         both = _measured(course, rows, objects[rows], errors, generator)
         held = Held(both[..., :2], both[..., 2:], second >= 0, scenes.looks, scenes.present)
-        terms = demonstrations.losses(nets.mover(latent, held), rows, generator)
+        towards = functional.normalize(held.places.detach().diff(dim=1)[:, 0])
+        towards = towards * strokes[rows, None].to(course.device)
+        terms = demonstrations.losses(nets.mover(latent, held), rows, towards, generator)
         other = 0.2 * functional.cross_entropy(logits, 1 + second)
         return terms | _pairing(said, done) | {"other": other}
 
@@ -90,6 +96,12 @@ def _pairing(said: Latent, done: Latent) -> dict[str, Tensor]:
         divergence = kl_loss(said.mean, said.log_variance) + kl_loss(done.mean, done.log_variance)
         terms["kl"] = 0.002 * divergence
     return terms
+
+
+def _is_stroke_to_other(course: Course, objects: Tensor) -> Tensor:
+    """(N,): whether each step has a second object, and a last visit that travels."""
+    travels = (course.traces.aimed - course.traces.visited[:, 1]).norm(dim=1) > FURTHEST / 2
+    return travels & (objects[:, 1] >= 0)
 
 
 def _measured(

@@ -64,17 +64,18 @@ class Mover(nn.Module):
         self.first = nn.Linear(2 * FORM + 12, WIDTH)
         self.tuning = nn.Linear(128, 4 * WIDTH)
         self.second, self.third = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.out = nn.Linear(WIDTH, KNOTS * (4 + joints) + 1)
+        self.out = nn.Linear(WIDTH, KNOTS * (5 + joints) + 1)
 
     def forward(self, latent: Tensor, held: Held) -> Movement:
         skill, given = self.skill(latent), held.has_other[:, None]
         place, way = held.places[:, 0], (held.places[:, 1] - held.places[:, 0]) * given
         length = way.norm(dim=1, keepdim=True)
+        heading = way / (length + 0.01)
         tallest = self.heights(held.looks).masked_fill(~held.present[..., None], -3).amax(1)
         facts = [
             place,
             way,
-            way / (length + 0.01),
+            heading,
             length,
             given,
             held.forms[:, 0],
@@ -86,8 +87,10 @@ class Mover(nn.Module):
         hidden = hidden + functional.silu(self.second(hidden) * (1 + later_gain) + later_bias)
         out = 0.3 * self.out(hidden + functional.silu(self.third(hidden)))
         gaps, knots = out[:, 1:KNOTS], out[:, KNOTS + 1 :].unflatten(1, (KNOTS, -1))
+        along, knots = knots[..., :1], knots[..., 1:]
         to_object, to_other = self.ties(skill)[..., None].chunk(2, 1)
         carried = (0.7 + to_object) * place[:, None] + to_other * way[:, None]
+        carried = carried + along * heading[:, None]
         knots = knots + functional.pad(carried, (0, knots.shape[2] - 2))
         times = functional.pad((2 * gaps.tanh()).softmax(1).cumsum(1), (1, 0))
         return Movement(knots, times, USUAL_FRAMES * out[:, 0].exp())

@@ -44,8 +44,13 @@ class Heard(NamedTuple):
 
 
 class Listener(nn.Module):
+    # 0 while words first learn their tests. Else "cube" might come to mean "the most cubic one",
+    # which fits any table, and is never ambiguous.
+    heeds_size: Tensor
+
     def __init__(self, words: int) -> None:
         super().__init__()
+        self.register_buffer("heeds_size", torch.zeros(()))
         self.reader = Reader(words, SIZE)
         self.phrases = nn.Linear(2 * SIZE, 2)
         self.places = nn.Linear(2 * SIZE, 7)
@@ -80,7 +85,7 @@ class Listener(nn.Module):
         beside = functional.logsigmoid(leads * _leads(along) + 3 * slack[..., None] + 3) - itself
         anchored = anchors.masked_fill(~scenes.present[:, None], -30)[:, :, None] + beside
         related = (1 - (1 - 0.999 * anchored.exp()).prod(3)).clamp(min=1e-6).log()
-        sizes = 3 * self.sizes(torch.cat([scenes.looks, scenes.places], 2))
+        sizes = 3 * self.heeds_size * self.sizes(torch.cat([scenes.looks, scenes.places], 2))
         spoils = functional.logsigmoid(
             TIE - leads * _leads(compared @ torch.cat([places, sizes], 2).mT)
         )

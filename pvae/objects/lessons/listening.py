@@ -30,6 +30,7 @@ def relistening(course: Course, batch: int) -> Losses:
     """Now that a step's sentences can be understood, they settle its second object."""
     named, _, chances = second_objects(course)
     nearness = _among_others(course, chances + 1e-3).where(named[:, None], _nearness(course))
+    course.nets.listener.heeds_size.fill_(1)
     return _lesson(course, batch, nearness, tie_weight=0.4)
 
 

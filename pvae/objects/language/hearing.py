@@ -73,7 +73,12 @@ class Hearing:
         if not words:
             raise Refusal("The sentence has no words.")
         unknown = [word for word in dict.fromkeys(words) if word not in self._known]
-        if unknown and not self._encoder:
+        if self._encoder:
+            # A new word is passed over only if training showed which ones must not be, as "not".
+            unknown = [
+                w for w in unknown if not self._facts.foreign_words and not self._readings(w)
+            ]
+        if unknown:
             named = (self._with_a_hint(word) for word in unknown[:5])
             raise Refusal(f"I don't know the word {', nor '.join(named)}.")
 

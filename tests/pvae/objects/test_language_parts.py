@@ -6,12 +6,15 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pvae.objects.language.clauses import Tag, joined, seams_in
+from pvae.objects.language.clauses import Splitter, Tag, joined, seams_in
+from pvae.objects.language.hearing import Hearing
 from pvae.objects.language.reader import Reader
 from pvae.objects.language.rewording import Rewording, spelt_out
 from pvae.objects.language.sentences import UNKNOWN, Kind
-from pvae.objects.language.thesaurus import slips_for
+from pvae.objects.language.thesaurus import Encoder, slips_for
 from pvae.objects.language.vocabulary import Cutter
+from pvae.performing import Refusal
+from pvae.record import ObjectFacts
 from pvae.training import reserved_phrasings
 
 
@@ -116,3 +119,15 @@ def test_slips():
         "pyramid",
         None,
     ]
+
+
+def test_without_examples_to_refuse_no_new_word_is_passed_over():
+    known = ["hebe", "schiebe", "rot", "rote", "roten", "hoch", "würfel", "würfeln"]
+    lists = {"foreign_words": [], "join": [], "closers": [], "openers": []}
+    facts = ObjectFacts(joint_names=[], width=160, height=120, words=known, **lists)
+    hearing = Hearing(
+        facts, known, Splitter(10), lambda: Encoder("sentence-transformers/all-MiniLM-L6-v2")
+    )
+    assert hearing.clauses("hebbe rot hoch")
+    with pytest.raises(Refusal, match="niemals"):
+        hearing.clauses("hebe rot niemals hoch")

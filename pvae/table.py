@@ -13,6 +13,7 @@ from dataset.plumbing.folders import require_new
 from dataset.plumbing.writing import write_atomically
 from dataset.skills.library import SkillFiles, read_skill_files
 from dataset.tasks.curricula import curriculum_of
+from dataset.tasks.motion import FPS
 from dataset.tasks.task import Task
 from pvae.objects.language.rewording import in_known_words
 from pvae.objects.run import ObjectRun
@@ -26,6 +27,7 @@ from simulator.tabletop.world import World, open_world
 EXECUTE_STREAM = 3  # the last number of its seeds, which no corpus and no score has
 AFTER_FRAMES = 10  # that are still watched when the model is done
 TABLES = 40  # that are drawn at most, for a sentence that the scenario can't read
+FILMED_S = 120
 
 
 class Table:
@@ -80,7 +82,7 @@ class Table:
         with suppress(NicoError):
             task = world.curriculum.meaning(sentence, view)[0]
         recording = world.recording()[first:]
-        if not policy.refusal:
+        if len(recording) > AFTER_FRAMES:
             self._last = slice(first, world.frame - AFTER_FRAMES)
         problem = Problem(
             start=recording.start, task=task, instruction=wording, frames=len(recording)
@@ -96,11 +98,13 @@ class Table:
         return self._run.describe(witnessed)[0]
 
     def save(self, out: str | Path) -> None:
-        """Write all that has happened at this table as a GIF."""
+        """Write what has happened at this table, up to the last two minutes, as a GIF."""
         require_new_gif(out)
         if not self._captions:
             raise NicoError("nothing has happened yet.")
-        write_atomically(Path(out), animation(self._world, self._world.recording(), self._captions))
+        last = slice(-FILMED_S * FPS, None)
+        film = animation(self._world, self._world.recording()[last], self._captions[last])
+        write_atomically(Path(out), film)
 
     def _suits(self, run: ObjectRun, sentence: str) -> bool:
         """Whether there is room for what the model takes a sentence to ask."""

@@ -52,3 +52,12 @@ def test_the_controls_fail_where_the_model_succeeds(nico, folder):
         errors["wrong_sentence_first_frame"], errors["standing_still"]
     )
     assert len(list((folder / RUN / "evaluation").glob("*.png"))) == 5
+
+
+def test_it_takes_one_sentence_after_another(nico, folder):
+    lines = "push red fast\npush green fast\npull blue slowly\ndescribe\n"
+    done = nico("execute", RUN, "--objects", "red,blue", "--json", input=lines, cwd=folder)
+    pushed, absent, pulled, described = map(json.loads, done.stdout.splitlines())
+    assert pushed["success"] and pushed["refused"] is None and "not on the table" in absent["error"]
+    assert pulled["start_m"]["red"][0] > pushed["start_m"]["red"][0] + 0.03
+    assert described == {"described": pulled["described"]}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -10,7 +11,10 @@ from dataset.plumbing.errors import NicoError
 from pvae import execution
 from pvae.evaluation import evaluate
 from pvae.marking import accuracy, marker_for
+from pvae.objects.language.rewording import in_known_words
 from pvae.training import train
+from simulator.tabletop.trials import free_tables
+from simulator.tabletop.world import World
 
 
 @pytest.fixture(scope="module")
@@ -81,3 +85,13 @@ def test_a_table_is_laid_for_the_sentence(run, sentence, asked):
 def test_what_makes_no_sense_on_the_table_is_refused(run, sentence, objects, message):
     with pytest.raises(NicoError, match=message):
         execution.execute(run, sentence, objects)
+
+
+def test_a_table_is_laid_for_the_words_of_a_free_sentence(open_corpus):
+    world = World(open_corpus.curriculum)
+    sentence = in_known_words(
+        "Chuck the sky-blue brick at red, mate", open_corpus.manifest.vocabulary
+    )
+    for start in islice(free_tables(world, sentence, None, np.random.default_rng(0)), 5):
+        assert "cyan cube" in [body.name for body in start.bodies]
+        assert "red" in [body.colour for body in start.bodies]

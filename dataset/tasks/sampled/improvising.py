@@ -21,7 +21,7 @@ MAX_TABLES = 3000
 UNNAMED_TABLES = 300  # if the sentence names its objects on none of so many, it never will
 ROOMIEST_OF = 6
 TALL_WEIGHT = 0.35  # beside other sizes, since tall objects are in the way of most skills
-LONGEST_NAME = 4  # words
+LONGEST_NAME, MAX_SCANNED = 4, 1000  # words, and characters
 
 
 def tables_for(
@@ -88,15 +88,16 @@ def read(curriculum: "OpenCurriculum", sentence: str) -> Reading:
 
 def _mentioned(curriculum: "OpenCurriculum", sentence: str) -> list[Reference]:
     """The objects that any of a sentence's words name: a colour, a noun, or both."""
-    words, found = list(curriculum.lexicon.cut(sentence[:1000])), []
-    noun = next(iter(next(iter(curriculum.scenario.grammar.things.values()))))
+    words, found = curriculum.lexicon.cut(sentence[:MAX_SCANNED]), []
+    noun = next(iter(curriculum.scenario.grammar.things.values()))[0]
     while words:
-        runs = (words[:count] + end for count in range(LONGEST_NAME, 0, -1) for end in ([], [noun]))
-        named = ((run, curriculum.parser.thing(" ".join(run))) for run in runs)
-        run, reference = next((pair for pair in named if pair[1]), ([], None))
-        if reference and (reference.colours or reference.shapes):
-            found.append(reference)
-        words = words[max(len(run) - (run[-1:] != words[len(run) - 1 : len(run)]), 1) :]
+        for count in range(min(LONGEST_NAME, len(words)), 0, -1):
+            name = " ".join(words[:count])
+            reference = curriculum.parser.thing(name) or curriculum.parser.thing(f"{name} {noun}")
+            if reference and (reference.colours or reference.shapes):
+                found.append(reference)
+                break
+        words = words[count:]
     return found
 
 

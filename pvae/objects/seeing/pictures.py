@@ -43,7 +43,7 @@ def patches(pictures: Tensor, rows: Tensor, pixels: Tensor, side: int) -> Tensor
 
 def inside(pixels: Tensor, pictures: Tensor) -> Tensor:
     """The nearest whole pixels (..., 2) that the pictures have."""
-    last = torch.tensor(pictures.shape[:1:-1]) - 1
+    last = torch.tensor(pictures.shape[:1:-1], device=pixels.device) - 1
     return pixels.round().long().clamp(min=0).minimum(last)
 
 

@@ -10,7 +10,7 @@ from pvae.run import Run
 from simulator.scoring import score_in
 from simulator.tabletop.world import Observation, open_world
 
-TRIALS, MOVED = 1300, 520
+TRIALS, MOVED = 1040, 312
 
 run = Run.load(sys.argv[1])
 corpus, policy, refusals = run.open_corpus(), ModelPolicy(run), set()

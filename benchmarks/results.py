@@ -34,11 +34,14 @@ SCENARIOS = (
 )
 
 
-def trained(folder: Path, scenario: str, seed: int = 0, fold: int = 0) -> Path:
+def trained(
+    folder: Path, scenario: str, seed: int = 0, fold: int = 0, vision: str = "auto"
+) -> Path:
     corpus = folder / f"{Path(scenario).stem}-seed-{seed}"
     nico("generate", "--scenario", scenario, "--seed", seed, "--out", corpus)
-    nico("train", corpus, "--fold", fold, "--out", f"{corpus}-fold-{fold}")
-    return Path(f"{corpus}-fold-{fold}")
+    run = Path(f"{corpus}-fold-{fold}-{vision}")
+    nico("train", corpus, "--fold", fold, "--vision", vision, "--out", run)
+    return run
 
 
 def shares(run: Path) -> list[float]:
@@ -94,7 +97,10 @@ def transfer(folder: Path) -> None:
     """Models trained on raster frames, given one episode of each held-out pattern from Cycles."""
     torch.set_num_threads(1)
     header("Trained on", "Frames", "Described", "Carried out")
-    runs = {name: Run.load(trained(folder, name)) for name in ("colours-6", "randomised")}
+    runs = {
+        name: Run.load(trained(folder, name, vision="separated"))
+        for name in ("colours-6", "randomised")
+    }
     jobs = [(name, renderer) for renderer in ("raster", "cycles") for name in runs]
     results = side_by_side(lambda job: _on_frames(runs[job[0]], job[1]), jobs)
     for job, figures in sorted(zip(jobs, results, strict=True), key=lambda pair: pair[0][0]):
@@ -105,7 +111,7 @@ def _on_frames(run: Run, renderer: Any) -> tuple[float, float]:
     """Only the frames that the model reads are rendered, which is a fifth of them."""
     corpus: Corpus = run.open_corpus()
     episodes = [episode for episode in corpus.split(0)[1] if episode.repeat == 0]
-    recorded, stride = run.actions(episodes), run.record.recipe.stride
+    recorded, stride = run.actions(episodes), run.recipe.stride
     if not (curriculum := corpus.curriculum):
         raise ValueError(f"{corpus.location} was imported, so it can't be rendered again")
     features, noise = torch.empty_like(recorded.features), curriculum.scenario.variation.pixel_noise

@@ -32,6 +32,7 @@ class Heard(NamedTuple):
     spoils: Tensor  # (B, 2, M, M): that the second object, if it fits, keeps the first from winning
     anchors: Tensor  # (B, 2, M): that it passes the tests of the role's anchor
     breadth: Tensor  # (B,): how readily the first phrase fits the objects of another scene
+    vetoes: Tensor  # (B,): how firmly its words, each by itself, rule those objects out
     weighing: Tensor  # (B,): how far places and sizes decide, from 0 if they are left out
     gain: Tensor  # (B,): the expected log of the evidence for a second object
     kinds: Tensor  # (B, kinds)
@@ -73,7 +74,9 @@ class Listener(nn.Module):
         tests = self.tests(self.senses(tokens) * modified)
         passed = _passing(tests, scenes.looks)
         strangers = scenes[torch.arange(len(tokens), device=tokens.device).roll(len(tokens) // 2)]
-        fitting = (shares[..., :1].mT @ _passing(tests, strangers.looks))[:, 0]
+        elsewhere = _passing(tests, strangers.looks)
+        fitting = (shares[..., :1].mT @ elsewhere)[:, 0]
+        vetoes = -((elsewhere * strangers.present[:, None]).mean(2) * (tokens != PADDING)).sum(1)
         breadth = (-(1e-7 - fitting.expm1()).log() * strangers.present).mean(1)
         heads, anchors = (shares.mT @ passed).split(ROLES, 1)
         whole = self.whole(pooled(self.gist(read), tokens))
@@ -100,6 +103,7 @@ class Listener(nn.Module):
             spoils - itself,
             anchors,
             breadth,
+            vetoes,
             weighing,
             whole[:, 0],
             whole[:, 1:],
@@ -141,6 +145,8 @@ def reference_losses(
         + ((heard.gain - found).square() * (among.sum(1) > 1)).mean(),
         # A corpus may never say "blue" beside a cyan object, so a word is held to what it named.
         "breadth": 0.05 * (named * heard.breadth).mean(),
+        # But a verb mustn't rule out a colour that it happened never to meet. The noun phrase does.
+        "vetoes": 0.01 * heard.vetoes.mean(),
         "idle words": -0.003
         * ((1 - sure) * unused + (heard.anchors[:, 0] * present).sum(1)).mean(),
     }

@@ -211,7 +211,7 @@ class Rewording:
 
 def in_known_words(text: str, known: Collection[str]) -> str:
     """A text with each other word for a colour or a thing put as one that is `known`."""
-    plain = {}
+    plain: dict[str, str] = {}
     for words in map(spelt_out, [*RULES["colours"], *RULES["nouns"]]):
         if own := next((word for word in words if word in known), None):
             plain |= {word: own for word in words if word not in known}

@@ -67,7 +67,8 @@ class Rewording:
     def __init__(self, sentences: Sequence[Words], reserved: Collection[str], seed: int) -> None:
         self._chance, self._command = random.Random(seed), cache(_command)
         texts = sorted({" ".join(words) for words in sentences})
-        self._corpus = f" {' . '.join(texts)} "
+        corpus = f" {' . '.join(texts)} "
+        self._uses = cache(lambda phrase: f" {phrase} " in corpus)
         surveyed = self._chance.sample(texts, min(SURVEYED, len(texts)))
         matches = [match for text in surveyed if (match := _command(text))]
         self.applies = bool(matches)
@@ -78,7 +79,9 @@ class Rewording:
         present = {number for number, *_ in matches}
         self._also = [self._allowed(group["also"], taken) for group in RULES["commands"]]
         lacking = [g["also"][0] for n, g in enumerate(RULES["commands"]) if n not in present]
-        self._no_skill = self._allowed([*RULES["no_skill"], *lacking], taken)
+        # What is put wholly in the corpus's own words may be a skill that it has after all.
+        foreign = [[t for t in own if self._is_foreign(t)] for own in self._allowed(lacking, taken)]
+        self._no_skill = [*self._allowed(RULES["no_skill"], taken), *filter(None, foreign)]
         self._swaps = {phrase: spelt_out(rule) for phrase, rule in RULES["swaps"].items()}
         self._colours, self._foreign_colours = self._sort_out(RULES["colours"])
         self._foreign_colours += [UNKNOWN] * 3
@@ -140,8 +143,8 @@ class Rewording:
         kept = ([*filter(allowed, spelt_out(rule))] for rule in rules)
         return [templates for templates in kept if templates]
 
-    def _uses(self, phrase: str) -> bool:
-        return f" {phrase} " in self._corpus
+    def _is_foreign(self, template: str) -> bool:
+        return not all(self._uses(word) for word in template.split() if word.isalpha())
 
     def _sort_out(self, rules: Sequence[str]) -> tuple[list[str], list[str]]:
         """The words that the corpus uses, which are given swaps, and those for what it lacks."""

@@ -14,6 +14,7 @@ from pvae.evaluation import evaluate
 from pvae.exporting import export_nico2blocks
 from pvae.recipes import FAST_ON_FEATURES, PAPER
 from pvae.run import Run
+from pvae.table import AFTER_FRAMES
 from pvae.training import train
 
 
@@ -78,8 +79,8 @@ def test_a_moved_run_still_describes_and_executes(small_run, small_corpus, tmp_p
     here, there = (execution.execute(r, "push red fast", ["red", "blue"]) for r in (run, small_run))
     np.testing.assert_array_equal(here.recording.actions_rad, there.recording.actions_rad)
     record = run.folder / "run.json"
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 3}))
-    with pytest.raises(NicoError, match="format version 3"):
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 4}))
+    with pytest.raises(NicoError, match="format version 4"):
         Run.load(run.folder)
 
 
@@ -88,7 +89,7 @@ def test_the_paper_recipe_trains_and_acts_on_live_video(small_corpus, tmp_path, 
     brief["vision"]["schedule"]["batch"] = 4
     run = train(small_corpus, tmp_path, recipe=type(PAPER)(**brief))
     actions = execution.execute(run, "push red fast").recording.actions_rad
-    assert actions.shape == (100, 5) and np.ptp(actions, axis=0).min() > 0
+    assert actions.shape == (100 + AFTER_FRAMES, 5) and np.ptp(actions, axis=0).min() > 0
 
 
 def test_an_exported_corpus_is_imported_and_trained_on(

@@ -19,6 +19,7 @@ from dataset.plumbing.errors import NicoError
 SPELLING = 0.74  # difflib's ratio, from which one word may be a slip for another
 # The least likeness of a synonym, as a quantile of that of each known word to its nearest.
 SYNONYM = 0.25
+LEAST_LIKENESS = 0.3  # whatever that is, since a small vocabulary may have no synonyms
 
 
 class Encoder:
@@ -74,7 +75,7 @@ class Thesaurus:
         self._mean = vectors.mean(0)
         self._vectors = functional.normalize(vectors - self._mean)
         nearest = (self._vectors @ self._vectors.T).fill_diagonal_(-1).amax(1)
-        self._least = float(nearest.quantile(SYNONYM))
+        self._least = max(float(nearest.quantile(SYNONYM)), LEAST_LIKENESS)
 
     def readings(self, word: str) -> dict[str, float]:
         """The known words that it may mean or be a slip for, each with a score up to about 1."""

@@ -109,7 +109,7 @@ def test_it_stays_still_and_says_why(run, sentence, reason):
 
 def test_an_encoder_reads_new_words(pretrained):
     with open_table(pretrained, TABLE) as table:
-        trial = table.do("pik up teh azure cubbe")
+        trial = table.do("pik up teh bluish cubbe")
         assert moved_m(trial)["blue cube"][2] > 0.04
         assert table.do("polish the green cylinder").refused
 

@@ -70,20 +70,24 @@ class Table:
         if not isinstance(self._run, ObjectRun):
             wording = world.curriculum.meaning(sentence, world.view())[1]
         begin = first = world.frame
-        view, left = world.view(), AFTER_FRAMES
-        while left:
-            world.step(policy(replace(world.observe(wording), frame=world.frame - begin)))
+        # The paper's plans end in their own wait.
+        view, after = world.view(), AFTER_FRAMES if isinstance(self._run, ObjectRun) else 0
+        waited = 0
+        while True:
+            command_rad = policy(replace(world.observe(wording), frame=world.frame - begin))
+            if (waited := waited + policy.done) > after:
+                break
+            world.step(command_rad)
             said = f"{sentence}\n{policy.refusal}" if policy.refusal else sentence
             self._captions.append(Caption(said, policy.moment.gaze))
-            left -= policy.done
             if policy.moment.returning and not policy.done:
                 first, view = world.frame, world.view()
         task: Task = ()
         with suppress(NicoError):
             task = world.curriculum.meaning(sentence, view)[0]
         recording = world.recording()[first:]
-        if len(recording) > AFTER_FRAMES:
-            self._last = slice(first, world.frame - AFTER_FRAMES)
+        if len(recording) > after:
+            self._last = slice(first, world.frame - after)
         problem = Problem(
             start=recording.start, task=task, instruction=wording, frames=len(recording)
         )

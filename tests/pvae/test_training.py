@@ -14,7 +14,6 @@ from pvae.evaluation import evaluate
 from pvae.exporting import export_nico2blocks
 from pvae.recipes import FAST_ON_FEATURES, PAPER
 from pvae.run import Run
-from pvae.table import AFTER_FRAMES
 from pvae.training import train
 
 
@@ -89,7 +88,7 @@ def test_the_paper_recipe_trains_and_acts_on_live_video(small_corpus, tmp_path, 
     brief["vision"]["schedule"]["batch"] = 4
     run = train(small_corpus, tmp_path, recipe=type(PAPER)(**brief))
     actions = execution.execute(run, "push red fast").recording.actions_rad
-    assert actions.shape == (100 + AFTER_FRAMES, 5) and np.ptp(actions, axis=0).min() > 0
+    assert actions.shape == (100, 5) and np.ptp(actions, axis=0).min() > 0
 
 
 def test_an_exported_corpus_is_imported_and_trained_on(

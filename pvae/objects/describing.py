@@ -76,9 +76,8 @@ class Describer:
             # Those that pass come first, as they were drawn, and again if they are too few.
             passed = checks.exp() >= CLEARLY
             order = checks.where(~passed, 1).argsort(dim=1, descending=True, stable=True)
-            chosen = order.gather(
-                1, torch.arange(samples) % passed.sum(1, keepdim=True).clamp(min=1)
-            )
+            usable = passed.sum(1, keepdim=True)
+            chosen = order.gather(1, torch.arange(samples) % usable.where(usable > 0, count))
         else:
             chosen = (CHECK_WEIGHT * checks.clamp(max=-0.02) + logs.view(-1, count)).argmax(
                 1, keepdim=True

@@ -70,12 +70,12 @@ class Table:
         if not isinstance(self._run, ObjectRun):
             wording = world.curriculum.meaning(sentence, world.view())[1]
         begin = first = world.frame
-        # The paper's plans end in their own wait.
-        view, after = world.view(), AFTER_FRAMES if isinstance(self._run, ObjectRun) else 0
-        waited = 0
+        view, waited, after, least = world.view(), 0, AFTER_FRAMES, 0
+        if not isinstance(self._run, ObjectRun):  # it gets a trial's time, as when it is scored
+            after, least = 0, world.curriculum.frames_allowed(0)
         while True:
             command_rad = policy(replace(world.observe(wording), frame=world.frame - begin))
-            if (waited := waited + policy.done) > after:
+            if (waited := waited + policy.done) > after and world.frame - first >= least:
                 break
             world.step(command_rad)
             said = f"{sentence}\n{policy.refusal}" if policy.refusal else sentence

@@ -13,7 +13,7 @@ from simulator.environment import TabletopEnv
 from simulator.scoring import Score, score
 from simulator.tabletop import trials
 from simulator.tabletop.demonstration import demonstrate
-from simulator.tabletop.trials import improvise_problem, rollout
+from simulator.tabletop.trials import pose_problem, rollout
 from simulator.tabletop.world import World
 
 NAME = "simulator.environment:NicoTabletop-v0"
@@ -80,7 +80,7 @@ def test_the_interval_is_wilsons(wins):
 
 def test_a_policy_may_reuse_its_buffer_and_write_into_what_it_is_given():
     world, buffer = World(curriculum_of(load_scenario("colours-3"))), np.zeros(5)
-    problem = improvise_problem(world, "push red fast", ("red", "blue"), np.random.default_rng(0))
+    problem = pose_problem(world, world.curriculum.plans(1)[0], np.random.default_rng(0))
     start = problem.start
 
     def policy(seen):

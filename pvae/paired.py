@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from math import ceil
 from typing import ClassVar
@@ -13,27 +13,19 @@ from torch import Tensor, nn
 from pvae.losses import action_loss, binding_loss, kl_loss, language_loss
 from pvae.recipes import Recipe
 from pvae.recurrent import ActionDecoder, Encoder, LanguageDecoder, Latent
+from pvae.rows import Rows
 
 WHITENED = 64  # directions at most
 
 
 @dataclass(frozen=True)
-class Actions:
+class Actions(Rows):
     """Episodes in their corpus's units, padded to one length by holding the last frame."""
 
     joints: Tensor  # (B, T, J), every `stride`th frame
     features: Tensor  # (B, T, F), likewise
     commands: Tensor  # (B, T × stride, J)
     lengths: Tensor  # (B,) in frames
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def __getitem__(self, rows: Tensor | slice) -> "Actions":
-        return Actions(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def to(self, device: torch.device) -> "Actions":
-        return Actions(*(getattr(self, field.name).to(device) for field in fields(self)))
 
     @property
     def unpadded(self) -> Tensor:

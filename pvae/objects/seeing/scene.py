@@ -1,16 +1,16 @@
 """The objects that the model has found in some pictures."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from dataset.display.pictures import Mark
+from pvae.rows import Rows
 
 
 @dataclass(frozen=True)
-class Scenes:
+class Scenes(Rows):
     """N pictures with room for M objects each."""
 
     present: Tensor  # (N, M) bool
@@ -18,23 +18,10 @@ class Scenes:
     places: Tensor  # (N, M, 2) on the table, in the networks' units
     looks: Tensor  # (N, M, F)
 
-    def __len__(self) -> int:
-        return len(self.present)
-
-    def __getitem__(self, rows: Tensor | slice) -> "Scenes":
-        return Scenes(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def to(self, device: torch.device) -> "Scenes":
-        return Scenes(*(getattr(self, field.name).to(device) for field in fields(self)))
-
-    @staticmethod
-    def joined(parts: Sequence["Scenes"]) -> "Scenes":
-        return Scenes(*(torch.cat([getattr(p, f.name) for p in parts]) for f in fields(Scenes)))
-
     def trimmed(self) -> "Scenes":
         """Without the room that none of them needs. Their objects come first."""
         count = max(int(self.present.sum(1).max()), 2)
-        return Scenes(*(getattr(self, field.name)[:, :count] for field in fields(self)))
+        return Scenes(*(part[:, :count] for part in self._parts()))
 
     def distances(self, places: Tensor) -> Tensor:
         """(N, M): how far each object is from a place (N, 2); infinite where there is none."""

@@ -14,7 +14,7 @@ from dataset.plumbing.errors import NicoError
 from pvae.architectures import architecture_of
 from pvae.inputs import load_actions
 from pvae.paired import Actions
-from pvae.performing import SETTLE_FRAMES, Moment, Senses, Witnessed
+from pvae.performing import Moment, Senses, WayBack, Witnessed
 from pvae.recipes import Recipe
 from pvae.record import Record
 from pvae.run import BATCH, Run
@@ -99,13 +99,6 @@ class CaeRun(Run):
         return vision(vision.prepare(image[None]))
 
     @torch.no_grad()
-    def plan(self, sentence: str, image: np.ndarray, joints_rad: np.ndarray) -> np.ndarray:
-        """Commands (horizon, J) from a sentence, the first frame and the first pose alone."""
-        latent = self.understand([sentence])
-        first_pose = torch.tensor(joints_rad[None], dtype=torch.float32)
-        return self.paired.plan(latent, first_pose, self.see(image), self.record.horizon)[0].numpy()
-
-    @torch.no_grad()
     def encode(self, actions: Actions) -> Tensor:
         return self.paired.encode_actions(actions).mean
 
@@ -130,17 +123,14 @@ class CaePerformer:
 
     def __init__(self, run: CaeRun) -> None:
         self._run = run
-        self._way_back: list[np.ndarray] = []
+        self._way_back = WayBack()
 
     @torch.no_grad()
     def perform(self, sentence: str, sense: Callable[[], Senses]) -> Iterator[Moment]:
         run, horizon = self._run, self._run.record.horizon
         latent = run.understand([sentence])
-        while self._way_back:
-            yield Moment(self._way_back.pop(), returning=True)
-        self._way_back = [sense().joints_rad] * SETTLE_FRAMES
-        first_pose = torch.tensor(sense().joints_rad[None], dtype=torch.float32)
+        yield from (Moment(own, returning=True) for own in self._way_back.take())
+        first_pose = torch.tensor(self._way_back.add(sense().joints_rad)[None], dtype=torch.float32)
         commands = run.paired.perform(latent, first_pose, lambda: run.see(sense().image), horizon)
         for command in islice(commands, horizon):
-            self._way_back.append(command[0].numpy())
-            yield Moment(self._way_back[-1])
+            yield Moment(self._way_back.add(command[0].numpy()))

@@ -39,6 +39,22 @@ class Witnessed:
     image: Callable[[int], np.ndarray]  # of a frame
 
 
+class WayBack:
+    """The commands since the hand left home. Retracing them puts down whatever it holds."""
+
+    def __init__(self) -> None:
+        self._commands_rad: list[np.ndarray] = []
+
+    def add(self, command_rad: np.ndarray) -> np.ndarray:
+        self._commands_rad.append(command_rad)
+        return command_rad
+
+    def take(self) -> list[np.ndarray]:
+        """The commands that lead home and come to rest there. They are then forgotten."""
+        way, self._commands_rad = self._commands_rad, []
+        return way[::-1] + way[:1] * SETTLE_FRAMES
+
+
 class Refusal(Exception):
     """The model won't act, and says why."""
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -37,7 +38,8 @@ def test_run_format_1():
     """Barely trained, and its CAE's weights are rounded so that the file compresses."""
     run = Run.load(STORED / "run-1")
     episode = run.open_corpus()[0]
-    last_rad = run.plan(episode.task, episode.images[0], episode.joints[0])[-1]
+    senses = SimpleNamespace(image=episode.images[0], joints_rad=episode.joints[0])
+    last_rad = list(run.performer().perform(episode.task, lambda: senses))[-1].command_rad
     assert last_rad == pytest.approx([-0.5243, -0.2669, 0.3534, 1.1075, 1.2461], abs=1e-3)
     assert run.describe(episode) == ["push red fast"]
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -17,7 +16,7 @@ from pvae.objects.networks import Networks
 from pvae.objects.seeing.outlines import Outlines
 from pvae.objects.seeing.scene import Scenes, marks
 from pvae.objects.seeing.vigil import Vigil
-from pvae.performing import SETTLE_FRAMES, Moment, Refusal, Senses
+from pvae.performing import SETTLE_FRAMES, Moment, Refusal, Senses, WayBack
 
 LOOK_EVERY = 3  # frames
 FRESH_STARTS = 2
@@ -45,21 +44,24 @@ class ObjectPerformer:
     def __init__(self, networks: Networks, hearing: Hearing) -> None:
         self._nets, self._hearing = networks, hearing
         self._last: Known | None = None
-        self._way_back: list[np.ndarray] = []  # the commands since the hand left home
+        self._way_back = WayBack()
 
     @torch.no_grad()
     def perform(self, sentence: str, sense: Callable[[], Senses]) -> Iterator[Moment]:
-        self._sense, listener = sense, self._nets.listener
-        clauses = self._hearing.clauses(sentence)
-        scene = self._look()[0]
+        self._sense, clauses = sense, self._hearing.clauses(sentence)
+        seen = self._look()
         for clause in clauses:
-            kind_of(listener, clause, scene)
+            kind_of(self._nets.listener, clause, seen[0])
         for number, clause in enumerate(clauses):
-            yield from (Moment(own, returning=number == 0) for own in self._retreat())
-            yield from self._step(clause, clauses[1:] if number == 0 else ())
+            way = self._way_back.take()
+            yield from (Moment(own, returning=number == 0) for own in way)
+            seen = self._look() if way or number else seen
+            yield from self._step(clause, *seen, clauses[1:] if number == 0 else ())
 
-    def _step(self, clause: Clause, later: Sequence[Clause]) -> Iterator[Moment]:
-        nets, (scene, outlines) = self._nets, self._look()
+    def _step(
+        self, clause: Clause, scene: Scenes, outlines: Outlines, later: Sequence[Clause]
+    ) -> Iterator[Moment]:
+        nets = self._nets
         if not scene.present.any():
             raise Refusal("I see no object on the table.")
         objects = objects_meant(
@@ -88,32 +90,26 @@ class ObjectPerformer:
         if at_home(plan.hand_m[-1], plan.hand_m[0]):
             left_m = plan.hand_m[visits(plan.hand_m)[-1].stop - 1]
             self._last = Known(known[0].looks, nets.scaled_places(left_m))
-            self._way_back = []
+            self._way_back = WayBack()
 
     def _follow(
         self, plan: Plan, gaze: Sequence[Mark], vigil: Vigil | None
     ) -> Generator[Moment, None, bool]:
         """Whether it went through. If an object moves first, it goes back for a clear view."""
         body, last_look = self._nets.body, plan.last_untouched_frame()
-        aim, self._way_back = Aim(self._nets, plan), []
+        aim = Aim(self._nets, plan)
         for frame in range(len(plan.hand_m)):
             if 0 < frame <= last_look:
                 hand_pixel = torch.from_numpy(body.pixels(body.hand_m(self._sense().joints_rad)))
                 due = (last_look - frame) % LOOK_EVERY == 0
                 if vigil and due and vigil.sees_a_move(self._picture(), hand_pixel):
-                    yield from (Moment(command_rad, gaze) for command_rad in self._retreat())
+                    yield from (Moment(own, gaze) for own in self._way_back.take())
                     return False
                 if aim.needs_a_look(frame):
                     aim.see(self._picture(), hand_pixel)
-            self._way_back.append(aim.command_rad(frame))
-            yield Moment(self._way_back[-1], gaze)
-        yield from [Moment(self._way_back[-1], gaze)] * SETTLE_FRAMES
+            yield (moment := Moment(self._way_back.add(aim.command_rad(frame)), gaze))
+        yield from [moment] * SETTLE_FRAMES
         return True
-
-    def _retreat(self) -> list[np.ndarray]:
-        """The commands that retrace the way from home, which puts down whatever the hand holds."""
-        way, self._way_back = self._way_back, []
-        return way[::-1] + way[:1] * SETTLE_FRAMES
 
     def _look(self) -> tuple[Scenes, Outlines]:
         return self._nets.see(self._picture())

@@ -86,6 +86,7 @@ class Rewording:
         self._colours, self._foreign_colours = self._sort_out(RULES["colours"])
         self._foreign_colours += [UNKNOWN] * 3
         self._nouns, self._foreign_nouns = self._sort_out(RULES["nouns"])
+        # Colours are matched so that "light blue" is passed over whole, and its "blue" not swapped.
         self._swappable = re.compile(rf"\b(?:{_either([*self._swaps, *self._colours])})\b")
         self._colour = re.compile(rf"\b(?:{_either(self._colours)})\b")
         self._noun = re.compile(rf"\b(?:{_either(self._nouns)})\b")

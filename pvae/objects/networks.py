@@ -15,7 +15,7 @@ from pvae.objects.language.speaker import Speaker
 from pvae.objects.moving.mover import Measurer, Mover
 from pvae.objects.seeing.finder import Finder
 from pvae.objects.seeing.looks import LOOKS, Looks
-from pvae.objects.seeing.outlines import Outlines, outline, stand_out
+from pvae.objects.seeing.outlines import Outlines, outline, stand_out, unsplit
 from pvae.objects.seeing.pictures import inside
 from pvae.objects.seeing.scene import Scenes
 from pvae.objects.seeing.spotter import Spotter
@@ -94,7 +94,7 @@ class Networks(nn.Module):
     def locate(self, pictures: Tensor) -> tuple[Scenes, Outlines]:
         """The objects in pictures, without their looks, and their outlines."""
         pixels, shares = self.finder.find(pictures)
-        shares = shares * stand_out(pictures, pixels)
+        pixels, shares = unsplit(pictures, pixels, shares * stand_out(pictures, pixels))
         shares, order = shares.sort(dim=1, descending=True, stable=True)
         pixels, present = inside(pixels.take_along_dim(order[..., None], 1), pictures), shares > 0
         scenes = Scenes(present, pixels, self.places(pixels), torch.zeros(*present.shape, LOOKS))

@@ -17,6 +17,8 @@ MARGIN = 4  # kept around it, for training to shift it by
 STORED = SIDE + 2 * MARGIN
 COLOURS = 12
 BARE = 0.025  # the distance from the table's colour, within which there is nothing
+WIDEST, BROAD = 28, 18  # pixels between two peaks of one object, and across the stretch between
+OTHER_HUE = 0.1
 
 
 class Outlines(NamedTuple):
@@ -58,6 +60,24 @@ def stand_out(pictures: Tensor, pixels: Tensor) -> Tensor:
     rows = torch.arange(len(pictures)).repeat_interleave(pixels.shape[1])
     around = as_colours(patches(pictures, rows, pixels.flatten(0, 1), 10))
     return ((around - _table(pictures)[rows]).norm(dim=2).mean(1) > BARE).view(pixels.shape[:2])
+
+
+def unsplit(pictures: Tensor, pixels: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
+    """Peaks (N, M, 2) and their shares (N, M), with any two that lie in one wide object joined.
+
+    Two objects of one colour may touch in the picture too, but not over so broad a stretch.
+    """
+    found = shares > 0
+    pairs = (found[:, :, None] & found[:, None] & (torch.cdist(pixels, pixels) < WIDEST)).triu(1)
+    rows, first, second = pairs.nonzero().T
+    middles = (pixels[rows, first] + pixels[rows, second]) / 2
+    between, table = as_colours(patches(pictures, rows, middles, BROAD)), _table(pictures)[rows]
+    own = between.mean(1, keepdim=True)
+    whole = hue_likeness(between, own, table).amin(1) > 0.5
+    one = whole & (hue_distance(own, table)[:, 0] > OTHER_HUE)
+    pixels, shares = pixels.clone(), shares.clone()
+    pixels[rows[one], first[one]], shares[rows[one], second[one]] = middles[one], 0
+    return pixels, shares
 
 
 def _table(pictures: Tensor) -> Tensor:

@@ -39,6 +39,12 @@ class Arm:
         across = self.forward(angles_rad)[0][..., 2, :]
         return np.arctan2(across[..., 1], across[..., 0])
 
+    def yaw_jacobian(self, angles_rad: np.ndarray) -> np.ndarray:
+        """(..., N): how fast each joint turns the hand about the vertical."""
+        vectors, jacobians = self.forward(angles_rad)
+        x, y = vectors[..., 2, :1], vectors[..., 2, 1:2]
+        return (x * jacobians[..., 2, 1, :] - y * jacobians[..., 2, 0, :]) / (x**2 + y**2)
+
     def follow(self, path_m: np.ndarray, near_rad: np.ndarray) -> np.ndarray:
         """Angles (T, N) that come nearest to a path (T, 3), found from nearby ones (T, N)."""
         low, high = self._limits_rad

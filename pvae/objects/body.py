@@ -14,6 +14,7 @@ from nico_assets.robot import EYE_FIELD_OF_VIEW_RAD
 
 WIDTH = 160  # of the pictures that the networks take
 CURLED_RAD, TUCKED_RAD = -0.1, -1.0  # of the fingers, and of a thumb that is out of the way
+TWIST_RAD = 0.15
 
 
 def embodiment_with(joints: Sequence[str] | None) -> Embodiment | None:
@@ -53,6 +54,17 @@ class Body:
             tool = "hook" if fingers_rad < CURLED_RAD else "point"
             tool = tool if thumb_rad < TUCKED_RAD else "closed"
         return self._tools[tool].position_m(joints_rad[:, : self._count].astype(float)).mean(0)
+
+    def outward_twist(self, joints_rad: np.ndarray) -> np.ndarray:
+        """(T, J): for each of some poses, how fast each joint twists the hand away from its mean.
+
+        It fades to 0 where the hand is hardly twisted.
+        """
+        arm_rad = joints_rad[:, : self._count].astype(float)
+        yaws_rad = np.unwrap(self._arm.yaw_rad(arm_rad))
+        sides = np.tanh(((yaws_rad - yaws_rad.mean()) / TWIST_RAD) ** 3)
+        rates = sides[:, None] * self._arm.yaw_jacobian(arm_rad)
+        return np.pad(rates, ((0, 0), (0, joints_rad.shape[1] - self._count)))
 
     def steer(self, path_m: np.ndarray, near_rad: np.ndarray) -> np.ndarray:
         """Commands (T, J) close to these, which take the hand along a path (T, 3)."""

@@ -31,6 +31,8 @@ class Demonstrations:
         self._lengths = torch.tensor([len(step.hand_m) for step in steps])
         self._starts = self._lengths.cumsum(0) - self._lengths
         self._low = torch.from_numpy(np.concatenate([_is_low(step) for step in steps]))
+        twists = np.concatenate([_outward_twist(step) for step in steps], dtype=np.float32)
+        self._twists = torch.from_numpy(twists)
         speeds_m = np.concatenate([_speeds_m(step) for step in steps], dtype=np.float32)
         # A frame counts most where the hand is low and slow.
         self._cares = (0.4 + 1.6 * self._low) / (1 + torch.from_numpy(speeds_m) / 0.012)
@@ -42,8 +44,10 @@ class Demonstrations:
         lengths = self._lengths[rows, None]
         frames = (torch.rand((len(rows), TIMES), generator=generator) * lengths).long()
         at, times = self._starts[rows, None] + frames, frames / (lengths - 1).clamp(min=1)
-        parts = times, lengths[:, 0], self._poses[at], self._cares[at], self._low[at]
-        times, lengths, poses, cares, low = (part.to(movement.knots.device) for part in parts)
+        device = movement.knots.device
+        times, lengths = times.to(device), lengths[:, 0].to(device)
+        parts = self._poses, self._cares, self._low, self._twists
+        poses, cares, low, twists = (part[at].to(device) for part in parts)
         errors = movement.at(times) - poses
         beyond = (errors[..., :2] * towards[:, None]).sum(2)
         return {
@@ -51,6 +55,9 @@ class Demonstrations:
             # Too high or too short does little harm, and too low or too far does.
             "clearance": 4 * ((-errors[..., 2]).relu() * ~low + 3 * beyond.relu() * low).mean(),
             "joints": 2 * (cares * errors[..., 3:].abs().sum(2)).mean(),
+            # The expert twists for as long as the object lags. Unable to see that, it is safer to
+            # twist as the wider demonstrations do than as the middling ones.
+            "twist": 10 * (cares * (-errors[..., 3:] * twists).sum(2).relu()).mean(),
             "time": 2 * (movement.frames / lengths).log().abs().mean(),
         }
 
@@ -139,6 +146,14 @@ def _is_low(step: Outing) -> np.ndarray:
     for visit in step.visits:
         low[max(visit.start - 3, 0) : visit.stop + 1] = True
     return low
+
+
+def _outward_twist(step: Outing) -> np.ndarray:
+    """(T, J), and 0 outside the visits."""
+    twists = np.zeros(step.commands_rad.shape)
+    for visit in step.visits:
+        twists[visit] = step.body.outward_twist(step.commands_rad[visit])
+    return twists
 
 
 def _speeds_m(step: Outing) -> np.ndarray:

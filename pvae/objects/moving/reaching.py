@@ -4,7 +4,7 @@ import numpy as np
 from scipy.signal import find_peaks
 
 DIP_M = 0.012  # how far the hand must sink and rise for a visit
-LEVEL_M = 0.008  # a visit lasts while the hand is this close to its lowest
+LEVEL_M = 0.008  # a visit runs from the first to the last frame this close to its lowest
 AWAY_M, HOME_M = 0.06, 0.015  # from where the hand began
 
 
@@ -15,9 +15,10 @@ def visits(hand_m: np.ndarray) -> list[slice]:
     lows = lows[np.linalg.norm(hand_m[lows, :2] - hand_m[0, :2], axis=1) > AWAY_M]
     found = []
     for low in lows if len(lows) else [heights_m.argmin()]:
-        high = np.flatnonzero(heights_m > heights_m[low] + LEVEL_M)
+        high = np.flatnonzero(heights_m > heights_m[low] + DIP_M)
         first, end = high[high < low].max(initial=-1) + 1, high[high > low].min(initial=len(hand_m))
-        found.append(slice(int(first), int(end)))
+        level = first + np.flatnonzero(heights_m[first:end] <= heights_m[low] + LEVEL_M)
+        found.append(slice(int(level[0]), int(level[-1]) + 1))
     return found
 
 

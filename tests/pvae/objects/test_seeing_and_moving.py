@@ -4,10 +4,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nico_assets.arm import Arm
 from nico_assets.embodiments import HAND
 from pvae.objects.body import Body
 from pvae.objects.moving.mover import KNOTS, Movement
-from pvae.objects.seeing.outlines import outline
+from pvae.objects.moving.reaching import visits
+from pvae.objects.seeing.outlines import outline, unsplit
 from pvae.objects.seeing.vigil import Vigil
 from pvae.objects.watching import watch
 
@@ -74,3 +76,25 @@ def test_a_move_is_seen_and_the_arm_and_its_shade_are_none(colour, table):
     assert vigil.sees_a_move(moved, PIXEL[0].float()) and not vigil.sees_a_move(
         still, PIXEL[0].float()
     )
+
+
+def test_two_peaks_in_one_bowl_are_joined_and_two_cubes_are_not():
+    cubes, bowl = picture(column=70), picture()
+    cubes[0, :, 53:67, 77:91] = bowl[0, :, 42:78, 59:95] = torch.tensor(RED)[:, None, None]
+    peaks, shares = torch.tensor([[[70.0, 60], [84, 60]]]), torch.tensor([[0.3, 0.2]])
+    pixels, kept = unsplit(torch.cat([cubes, bowl]), peaks.repeat(2, 1, 1), shares.repeat(2, 1))
+    assert (kept > 0).tolist() == [[True, True], [True, False]]
+    assert pixels[:, 0].tolist() == [[70, 60], [77, 60]]
+
+
+def test_a_visit_spans_two_grasps_with_a_small_rise_between():
+    heights_m = [0.6, 0.55, 0.491, 0.49, 0.5, 0.5, 0.491, 0.5, 0.55, 0.6]
+    path_m = np.column_stack([np.linspace(0, 0.9, 10), np.zeros(10), heights_m])
+    assert visits(path_m) == [slice(2, 7)]
+
+
+@given(st.lists(st.floats(-0.3, 0.3), min_size=6, max_size=6))
+def test_the_yaws_jacobian_agrees_with_finite_differences(offsets_rad):
+    arm, angles_rad = Arm(HAND, HAND.tools["hook"]), np.add(HAND.home_rad[:6], offsets_rad)
+    ahead_rad = arm.yaw_rad(angles_rad + 1e-6 * np.eye(6)) - arm.yaw_rad(angles_rad)
+    assert arm.yaw_jacobian(angles_rad) == pytest.approx(ahead_rad / 1e-6, abs=1e-3)

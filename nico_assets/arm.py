@@ -24,19 +24,23 @@ class Arm:
         """The point, way down and cross axis (..., 3, 3) at angles (..., N), as rows, and their
         Jacobians (..., 3, 3, N)."""
         joints = self._linkage.joint_poses(angles_rad)
-        vectors = (joints[..., -1, :3, :] @ self._tool).swapaxes(-1, -2)
+        vectors = self._carried(joints)
         axes = (joints[..., :3, :3] @ self._linkage.axes[: joints.shape[-3], :, None])[..., 0]
         levers = np.repeat(vectors[..., None, :], joints.shape[-3], axis=-2)
         levers[..., 0, :, :] -= joints[..., :3, 3]
         return vectors, np.cross(axes[..., None, :, :], levers).swapaxes(-1, -2)
 
+    def vectors(self, angles_rad: np.ndarray) -> np.ndarray:
+        """As `forward`, without the Jacobians."""
+        return self._carried(self._linkage.joint_poses(angles_rad))
+
     def position_m(self, angles_rad: np.ndarray) -> np.ndarray:
         """The tool's point (..., 3)."""
-        return self.forward(angles_rad)[0][..., 0, :]
+        return self.vectors(angles_rad)[..., 0, :]
 
     def yaw_rad(self, angles_rad: np.ndarray) -> np.ndarray:
         """The hand's turn about the vertical (...)."""
-        across = self.forward(angles_rad)[0][..., 2, :]
+        across = self.vectors(angles_rad)[..., 2, :]
         return np.arctan2(across[..., 1], across[..., 0])
 
     def yaw_jacobian(self, angles_rad: np.ndarray) -> np.ndarray:
@@ -61,3 +65,6 @@ class Arm:
             step = (weighted @ np.linalg.solve(damped, error[..., None]))[..., 0]
             angles_rad = (angles_rad + step.clip(-0.2, 0.2)).clip(low, high)
         return angles_rad
+
+    def _carried(self, joint_poses: np.ndarray) -> np.ndarray:
+        return (joint_poses[..., -1, :3, :] @ self._tool).swapaxes(-1, -2)

@@ -53,7 +53,9 @@ class Joint:
 
     def parent_from_child(self, angle_rad: float) -> np.ndarray:
         """The child's pose (4, 4) at an angle."""
-        return self.parent_from_joint @ _turns(self.axis * angle_rad)
+        turn = np.eye(4)
+        turn[:3, :3] = Rotation.from_rotvec(self.axis * angle_rad).as_matrix()
+        return self.parent_from_joint @ turn
 
 
 @dataclass(frozen=True)
@@ -104,24 +106,38 @@ class Linkage:
             else:
                 held = joint.parent_from_child(posture_rad.get(name, 0.0))
                 self.mounts[joint.child] = carrier, offset @ held
-        self._joints = [mounted[name] for name in moving]
+        self._parents = [mounted[name][0] for name in moving]
+        carried = [mount for mount in self.mounts.values() if mount[0] >= 0]
+        self._carriers = np.array([carrier for carrier, _ in carried], int)
+        self._offsets = np.reshape([offset for _, offset in carried], (-1, 4, 4))
         self.axes = np.array([robot.joints[name].axis for name in moving]).reshape(-1, 3)
+        # Rodrigues: a turn is I + K² + K sin θ - K² cos θ, where K is the axis's cross product.
+        cross = np.zeros((len(moving), 4, 4))
+        cross[:, :3, :3] = np.cross(np.eye(3), self.axes[:, None])
+        terms = np.array([np.eye(4) + cross @ cross, cross, -cross @ cross])
+        self._terms = np.reshape([mounted[name][1] for name in moving], (-1, 4, 4)) @ terms
 
     def joint_poses(self, angles_rad: np.ndarray) -> np.ndarray:
         """World-from-joint (..., N, 4, 4) of the first N moving joints, at angles (..., N)."""
-        poses = _turns(angles_rad[..., None] * self.axes[: angles_rad.shape[-1]])
-        for number, (carrier, offset) in enumerate(self._joints[: angles_rad.shape[-1]]):
-            parent = offset if carrier < 0 else poses[..., carrier, :, :] @ offset
-            poses[..., number, :, :] = parent @ poses[..., number, :, :]
+        count, angles = angles_rad.shape[-1], np.asarray(angles_rad, float)[..., None, None]
+        fixed, by_sine, by_cosine = self._terms[:, :count]
+        poses = fixed + np.sin(angles) * by_sine + np.cos(angles) * by_cosine
+        for number, carrier in enumerate(self._parents[:count]):
+            if carrier >= 0:
+                poses[..., number, :, :] = poses[..., carrier, :, :] @ poses[..., number, :, :]
         return poses
 
     def link_poses(self, angles_rad: np.ndarray) -> dict[str, np.ndarray]:
         """World-from-link at angles (..., N): (..., 4, 4), or (4, 4) for a link that is held."""
-        joints = self.joint_poses(angles_rad)
+        moving = iter(np.moveaxis(self.moving_link_poses(angles_rad), -3, 0))
         return {
-            link: offset if carrier < 0 else joints[..., carrier, :, :] @ offset
+            link: offset if carrier < 0 else next(moving)
             for link, (carrier, offset) in self.mounts.items()
         }
+
+    def moving_link_poses(self, angles_rad: np.ndarray) -> np.ndarray:
+        """(..., L, 4, 4): those of `link_poses` that are not held, in its order."""
+        return self.joint_poses(angles_rad)[..., self._carriers, :, :] @ self._offsets
 
 
 def pose_from(position_m: np.ndarray, rpy_rad: np.ndarray) -> np.ndarray:
@@ -129,15 +145,6 @@ def pose_from(position_m: np.ndarray, rpy_rad: np.ndarray) -> np.ndarray:
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = Rotation.from_euler("xyz", rpy_rad).as_matrix(), position_m
     return pose
-
-
-def _turns(rotation_vectors: np.ndarray) -> np.ndarray:
-    """Poses (..., 4, 4) that turn by rotation vectors (..., 3)."""
-    poses = np.zeros((rotation_vectors.size // 3, 4, 4))
-    poses[:, 3, 3] = 1
-    if len(poses):
-        poses[:, :3, :3] = Rotation.from_rotvec(rotation_vectors.reshape(-1, 3)).as_matrix()
-    return poses.reshape(*rotation_vectors.shape[:-1], 4, 4)
 
 
 @cache

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from pvae.objects.seeing.pictures import levelled, patches, spread, windows
 
@@ -42,9 +41,9 @@ def outline(pictures: Tensor, rows: Tensor, pixels: Tensor) -> Outlines:
     table = _table(pictures)[rows]
     distances = (torch.arange(STORED) - STORED // 2).square()
     distances = (distances + distances[:, None]).flatten()
-    brightness, off_table = own.norm(dim=2), hue_distance(own, table)
+    brightness, off_table = length(own), hue_distance(own, table)
 
-    stands_out = off_table + 0.1 * (own - table).norm(dim=2) + 1e-3
+    stands_out = off_table + 0.1 * length(own - table) + 1e-3
     middle = _mean(own, stands_out * (-distances / 12).exp())
     alike, tolerance = hue_likeness(own, middle, table), _tolerance(middle, table)
     weights = (alike + 1e-4) * stands_out * (-distances / 80).exp()
@@ -100,7 +99,12 @@ def _tolerance(own: Tensor, table: Tensor) -> Tensor:
 
 
 def hue_distance(first: Tensor, second: Tensor) -> Tensor:
-    return (functional.normalize(first, dim=2) - functional.normalize(second, dim=2)).norm(dim=2)
+    return length(first / length(first)[..., None] - second / length(second)[..., None])
+
+
+def length(colours: Tensor) -> Tensor:
+    """Of colours (..., 3). PyTorch's own norm is many times slower over so short an axis."""
+    return (colours.square() @ colours.new_ones(3)).sqrt()
 
 
 def _mean(colours: Tensor, weights: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pvae.objects.seeing.outlines import STORED, as_colours, hue_distance, hue_likeness
+from pvae.objects.seeing.outlines import STORED, as_colours, hue_distance, hue_likeness, length
 from pvae.objects.seeing.pictures import patches
 
 SLACK = 2  # pixels that an outline may stray
@@ -29,7 +29,7 @@ class Vigil:
         own = self._around(picture)
         middle, table = self._colours[:, None, :3], self._colours[:, None, -3:]
         # Shade deepens the table's own hue, so an object of nearly that hue counts only where lit.
-        shade = (hue_distance(middle, table) < TABLE_LIKE) & (own.norm(dim=2) < table.norm(dim=2))
+        shade = (hue_distance(middle, table) < TABLE_LIKE) & (length(own) < length(table))
         new = ((hue_likeness(own, middle, table) > 0.7) & ~shade & ~self._was).sum(1)
         confusable = self._grey & ((self._pixels - hand_pixel).norm(dim=1) < ARM_REACH)
         return bool(((new >= ENOUGH) & ~confusable).any())

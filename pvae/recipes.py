@@ -154,7 +154,7 @@ FAST_ON_FEATURES = _PLAIN.model_copy(
 OBJECTS = ObjectRecipe(
     stages={
         "finding": Schedule(steps=1500, batch=24, learning_rate=1e-2, one_cycle=True),
-        "spotting": Schedule(steps=800, batch=32, learning_rate=6e-3, one_cycle=True),
+        "spotting": Schedule(steps=2400, batch=32, learning_rate=6e-3, one_cycle=True),
         "recognising": Schedule(steps=1500, batch=48, learning_rate=6e-3, one_cycle=True),
         "listening": Schedule(steps=900, batch=48, learning_rate=1e-2, one_cycle=True),
         "relistening": Schedule(steps=1600, batch=48, learning_rate=6e-3, one_cycle=True),

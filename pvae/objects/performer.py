@@ -97,16 +97,17 @@ class ObjectPerformer:
     ) -> Generator[Moment, None, bool]:
         """Whether it went through. If an object moves first, it goes back for a clear view."""
         body, last_look = self._nets.body, plan.last_untouched_frame()
-        aim = Aim(self._nets, plan)
+        looks = range(last_look, 0, -LOOK_EVERY)
+        aim = Aim(self._nets, plan, looks)
         for frame in range(len(plan.hand_m)):
-            if 0 < frame <= last_look:
+            if (vigil and frame in looks) or aim.needs_a_look(frame):
+                picture = self._picture()
                 hand_pixel = torch.from_numpy(body.pixels(body.hand_m(self._sense().joints_rad)))
-                due = (last_look - frame) % LOOK_EVERY == 0
-                if vigil and due and vigil.sees_a_move(self._picture(), hand_pixel):
+                if vigil and frame in looks and vigil.sees_a_move(picture, hand_pixel):
                     yield from (Moment(own, gaze) for own in self._way_back.take())
                     return False
                 if aim.needs_a_look(frame):
-                    aim.see(self._picture(), hand_pixel)
+                    aim.see(picture, hand_pixel)
             yield (moment := Moment(self._way_back.add(aim.command_rad(frame)), gaze))
         yield from [moment] * SETTLE_FRAMES
         return True

@@ -49,6 +49,16 @@ class Spotter(nn.Module):
         """(N, 2): how many pixels from its expected place the hand appears."""
         return self._hand(levelled(stored[..., MARGIN:-MARGIN, MARGIN:-MARGIN])) - remainders
 
+    def believed(self, errors: Tensor) -> Tensor:
+        """(2,): the eye's error, from those (N, 2) of some looks.
+
+        An eye that was steady in training is taken to be so still, unless the looks agree that it
+        is further off than they can err.
+        """
+        mean = errors.mean(0)
+        plain = len(errors) > 1 and mean.norm() > OWN_ERROR * (1 + 1 / len(errors))
+        return mean if self.trust or plain else torch.zeros(2)
+
     def fit_trust(self, errors: Tensor) -> None:
         """From each training step's mean error (N, 2)."""
         usual = errors.square().sum(1).median() if len(errors) else torch.zeros(())

@@ -22,7 +22,7 @@ class Target:
         )
         self._view = gpu.types.GPUFrameBuffer(color_slots=self.texture, depth_slot=self._depth)
         self._buffer = gpu.types.Buffer(self._channel, self._size[0] * self._size[1] * 4)
-        self._array = np.asarray(self._buffer).reshape(self._size[1], self._size[0], 4)
+        self.array = np.asarray(self._buffer).reshape(self._size[1], self._size[0], 4)
 
     @contextmanager
     def drawing(self, rectangle: list[int]) -> Iterator[None]:
@@ -32,10 +32,9 @@ class Target:
             gpu.state.scissor_set(*(self._scale * edge for edge in rectangle))
             yield
 
-    def read(self) -> np.ndarray:
-        """The samples (H, W, 4), valid until the next read."""
+    def read(self) -> None:
+        """Copy the samples to `array` (H, W, 4)."""
         self._view.read_color(0, 0, *self._size, 4, 0, self._channel, data=self._buffer)
-        return self._array
 
 
 def triangle_corners(mesh: Any, body: int, first_material: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The path-traced renderer."""
 
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from simulator.blender.stage import Stage
-from simulator.rendering.scene import Footage, Shot
+from simulator.rendering.scene import Footage, Glance, Shot
 
 # Prefiltering takes a third of a stock frame's time. Four more samples do more for the picture.
 TUNED = {"samples": 20, "denoising_prefilter": "NONE", "use_light_tree": False}
@@ -22,6 +24,7 @@ class PathTracer:
     def __init__(self, stage: Stage, scratch: Path) -> None:
         self.stage, self._scratch = stage, scratch
         self._label_material = _label_material()
+        self._views: dict[Hashable, Shot] = {}
         stage.scene.render.threads_mode, stage.scene.render.threads = "FIXED", 1  # a studio a core
         stage.scene.render.use_persistent_data = True
         for key, value in TUNED.items():
@@ -45,6 +48,14 @@ class PathTracer:
         for key, value in usual.items():
             setattr(scene.cycles, key, value)
         return Footage.with_labels(rgb, labelled)
+
+    def glance(self, glances: Sequence[Glance]) -> list[Footage]:
+        footage = []
+        for view, poses, opening in glances:
+            shot = self._views[view] = opening or self._views[view]
+            moved = dict(zip(shot.moving, poses[:, None], strict=True))
+            footage.append(self.render(replace(shot, poses={**shot.poses, **moved})))
+        return footage
 
     def _frames(self, shot: Shot, read: Any) -> np.ndarray:
         frames = []

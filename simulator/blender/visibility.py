@@ -1,6 +1,7 @@
 """Which bodies a shot shows, and which part of each frame can differ from the one before."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -55,10 +56,10 @@ def box_corners(box_m: np.ndarray) -> np.ndarray:
     return np.array([[x, y, z, 1] for x in box_m[:, 0] for y in box_m[:, 1] for z in box_m[:, 2]])
 
 
-def shadow_ends(points: np.ndarray, towards_sun: np.ndarray, height_m: float) -> np.ndarray:
+def shadow_ends(points: np.ndarray, towards_sun: np.ndarray, height_m: Any) -> np.ndarray:
     """Where the shadows of homogeneous points (..., 4) have fallen to a height."""
-    drop = (points[..., 2:3] - height_m).clip(0) / towards_sun[2]
-    return points - drop * np.append(towards_sun, 0)
+    drop = np.maximum(points[..., 2:3] - height_m, 0) / towards_sun[..., 2:3]
+    return points - drop * (towards_sun @ np.eye(3, 4))
 
 
 def may_be_seen(clip: np.ndarray) -> np.ndarray:
@@ -88,7 +89,11 @@ def changed_rectangles(bounds: np.ndarray, moved: np.ndarray, size: tuple[int, i
         moved: Whether (T - 1, B) each body moved between one frame and the next.
     """
     swept = np.where(moved[..., None], np.maximum(bounds[1:], bounds[:-1]), -1).max(1, initial=-1)
-    swept = np.concatenate([np.ones((1, 4)), swept])
+    return rectangles_of(np.concatenate([np.ones((1, 4)), swept]), np.array(size))
+
+
+def rectangles_of(swept: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """`screen_bounds` (N, 4) as x, y, width and height, in pictures of a size (2,) or (N, 2)."""
     margin = 2  # for the shadow map's texels
     low = np.floor((1 - swept[:, :2]) / 2 * size - margin).clip(0, size)
     high = np.ceil((1 + swept[:, 2:]) / 2 * size + margin).clip(0, size)
@@ -97,4 +102,4 @@ def changed_rectangles(bounds: np.ndarray, moved: np.ndarray, size: tuple[int, i
 
 def _points_first(values: np.ndarray) -> np.ndarray:
     """(..., P, N) as (P, ..., N), since numpy reduces an outer axis far faster."""
-    return np.ascontiguousarray(np.moveaxis(values, -2, 0))
+    return np.ascontiguousarray(values.transpose(-2, *range(values.ndim - 2), -1))

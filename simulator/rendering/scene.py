@@ -1,9 +1,10 @@
 """What is rendered, described without Blender: meshes on bodies, and shots of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -64,6 +65,11 @@ class Shot:
     def length(self) -> int:
         return max((len(pose) for pose in self.poses.values() if pose.ndim == 3), default=1)
 
+    @property
+    def moving(self) -> list[str]:
+        """The bodies that have a pose for each frame."""
+        return [body for body, pose in self.poses.items() if pose.ndim == 3]
+
     def pieces(self, max_pixels: int = 4_000_000) -> Iterator["Shot"]:
         """The shot cut into runs of frames small enough to hold in memory."""
         step = max(1, max_pixels // (self.camera.width * self.camera.height))
@@ -81,6 +87,14 @@ class Shot:
         return pose[frame] if pose.ndim == 3 else pose
 
 
+class Glance(NamedTuple):
+    """The next frame of a view that a renderer keeps open."""
+
+    view: Hashable
+    poses: np.ndarray  # (B, 4, 4), of its shot's moving bodies
+    shot: Shot | None = None  # opens the view, or opens it anew
+
+
 @dataclass(frozen=True)
 class Footage:
     """A rendered shot. Depth runs along the camera's axis, and is 0 where nothing is seen."""
@@ -92,7 +106,7 @@ class Footage:
     @classmethod
     def with_labels(cls, rgb: np.ndarray, labelled: np.ndarray) -> "Footage":
         """From a float pass (T, H, W, 4) that has depth in red and the label in green."""
-        return cls(rgb, labelled[..., 0], labelled[..., 1].round().astype(np.uint8))
+        return cls(rgb, labelled[..., 0].copy(), labelled[..., 1].round().astype(np.uint8))
 
 
 def robot_parts() -> list[Part]:

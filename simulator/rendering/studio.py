@@ -20,7 +20,7 @@ from shutil import rmtree
 from typing import IO, Any, Literal, Protocol, Self, TypeVar, cast
 
 from dataset.plumbing.errors import NicoError
-from simulator.rendering.scene import Footage, Part, Shot
+from simulator.rendering.scene import Footage, Glance, Part, Shot
 
 RendererName = Literal["raster", "cycles"]
 Result = TypeVar("Result")
@@ -38,6 +38,8 @@ class Renderer(Protocol):
     stage: Any
 
     def render(self, shot: Shot) -> Footage: ...
+
+    def glance(self, glances: Sequence[Glance]) -> list[Footage]: ...
 
 
 class StudioDiedError(NicoError):
@@ -106,6 +108,10 @@ class Studio:
     def render(self, shot: Shot) -> Footage:
         return self.call(_render, shot)
 
+    def glance(self, glances: Sequence[Glance]) -> list[Footage]:
+        """A frame of each of some different views."""
+        return self.call(_glance, glances)
+
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Run `function(renderer, *arguments)` in the Blender process. It must be importable."""
         if not self.close.alive:
@@ -142,6 +148,10 @@ class Studio:
 
 def _render(renderer: Renderer, shot: Shot) -> Footage:
     return renderer.render(shot)
+
+
+def _glance(renderer: Renderer, glances: Sequence[Glance]) -> list[Footage]:
+    return renderer.glance(glances)
 
 
 def _stop(process: subprocess.Popen[bytes], scratch: Path, owner: int) -> None:

@@ -14,6 +14,7 @@ from dataset.tasks.task import Step, Task
 UNDISTURBED_M = 0.005
 SLOW_BELOW_M_S = 0.085
 FAST_ABOVE_M_S = 0.105
+Fault = tuple[str, slice]  # a reason, and the frames that it is about
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Verdict:
     steps_done: int
     reason: str | None  # why the next step failed, in words; None if all were done
     displacements_m: np.ndarray  # (K, 3)
+    frames: slice  # in which that step failed
 
     @property
     def success(self) -> bool:
@@ -35,42 +37,46 @@ def judge(task: Task, skills: Mapping[str, Skill], motion: Motion) -> Verdict:
     pauses = _pauses(motion) if len(task) > 1 else []
 
     @cache
-    def furthest(done: int, begin: int) -> tuple[int, str | None]:
-        """The most steps done, if step `done` begins at this frame, and why the next failed."""
+    def furthest(done: int, begin: int) -> tuple[int, Fault | None]:
+        """The most steps done, if step `done` begins at this frame, and how the next failed."""
         step, skill = task[done], skills[task[done].skill]
         if done == len(task) - 1:
-            fault = step_fault(step, skill, motion[begin:])
-            return (done, fault) if fault else (len(task), None)
+            reason = step_fault(step, skill, motion[begin:])
+            return (done, (reason, slice(begin, len(motion)))) if reason else (len(task), None)
         ends, fault = _ends(step, skill, motion, begin, pauses)
         if task[done + 1].objects[0] != step.objects[0]:
             ends.reverse()  # so that a second go at this step is not blamed on the next
         outcomes = (furthest(done + 1, end) for end in ends)
         return max(outcomes, key=lambda outcome: outcome[0], default=(done, fault))
 
-    done, reason = furthest(0, 0) if task else (0, None)
+    done, fault = furthest(0, 0) if task else (0, None)
+    reason, frames = fault or (None, slice(0))
     if reason and len(task) > 1:
         reason = f"step {done + 1}: {reason}"
-    return Verdict(done, reason, motion.poses[-1, :, :3] - motion.poses[0, :, :3])
+    return Verdict(done, reason, motion.poses[-1, :, :3] - motion.poses[0, :, :3], frames)
 
 
 def step_fault(step: Step, skill: Skill, motion: Motion) -> str | None:
     """Why a motion is not this step and nothing else, or None if it is."""
-    tracks = [motion.tracks[number] for number in step.objects]
-    return (
-        mishap(motion)
-        or disturbance(tracks[0])
-        or fault_of(skill, Outcome(tracks, step.variant))
-        or _wrong_speed(tracks[0], step.speed)
-    )
+    track = motion.tracks[step.objects[0]]
+    return mishap(motion) or disturbance(track) or _shortfall(step, skill, motion)
 
 
 def mishap(motion: Motion) -> str | None:
     """What no step allows, whatever its skill."""
+    return strike(motion) or fall(motion)
+
+
+def strike(motion: Motion) -> str | None:
     touched = motion.contacts.any(0)
     for limb, name in ((HAND, "hand"), (ARM, "arm")):
         for obstacle, struck in ((TABLE, "the table"), (ROBOT, "the robot's own body")):
             if touched[limb, obstacle]:
                 return f"the {name} struck {struck}"
+    return None
+
+
+def fall(motion: Motion) -> str | None:
     for body, poses in zip(motion.bodies, motion.poses.swapaxes(0, 1), strict=True):
         beyond = (poses[:, :2] < TABLE_M[0, :2]) | (poses[:, :2] > TABLE_M[1, :2])
         if beyond.any() or poses[:, 2].min() < TABLE_HEIGHT_M:
@@ -97,6 +103,11 @@ def speed_of(track: Track) -> str | None:
     return "fast" if speed_m_s > FAST_ABOVE_M_S else None
 
 
+def _shortfall(step: Step, skill: Skill, motion: Motion) -> str | None:
+    tracks = [motion.tracks[number] for number in step.objects]
+    return fault_of(skill, Outcome(tracks, step.variant)) or _wrong_speed(tracks[0], step.speed)
+
+
 def _wrong_speed(track: Track, speed: str | None) -> str | None:
     if speed is None or speed_of(track) == speed:
         return None
@@ -105,19 +116,21 @@ def _wrong_speed(track: Track, speed: str | None) -> str | None:
 
 def _ends(
     step: Step, skill: Skill, motion: Motion, begin: int, pauses: list[int]
-) -> tuple[list[int], str | None]:
+) -> tuple[list[int], Fault | None]:
     """The pauses by which a step is achieved, and the fault of its first real go."""
     ends, first_fault, first_real_fault = [], None, None
     for end in [pause for pause in pauses if pause > begin] or [len(motion) - 1]:
         part = motion[begin : end + 1]
-        track, fault = part.tracks[step.objects[0]], step_fault(step, skill, part)
-        if not fault:
+        track = part.tracks[step.objects[0]]
+        lasting = mishap(part) or disturbance(track)  # neither can be made good later
+        if not (reason := lasting or _shortfall(step, skill, part)):
             ends.append(end)
             continue
+        fault = reason, slice(begin, end + 1)
         first_fault = first_fault or fault
         if track.moved_m >= UNDISTURBED_M:
             first_real_fault = first_real_fault or fault
-        if mishap(part) or disturbance(track):  # neither can be made good later
+        if lasting:
             break
     return ends, first_real_fault or first_fault
 

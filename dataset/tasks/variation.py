@@ -1,6 +1,7 @@
 """Drawing all of an episode's start but its objects."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,11 +25,23 @@ def draw_start(
         bodies=tuple(thing.body for thing in layout),
         poses=np.array([thing.pose for thing in layout]),
         joints_rad=home_rad + spread(HOME_NOISE_RAD, len(home_rad)),
-        towards_sun=tuple((TOWARDS_SUN + np.append(spread(0.8 * vary.lighting, 2), 0)).tolist()),
-        sun=float(SUN * (1 + spread(0.6 * vary.lighting))),
-        sky=float(SKY * (1 + spread(0.6 * vary.lighting))),
-        table_srgb=tuple((TABLE_SRGB + spread(0.4 * vary.table_colour, 3)).tolist()),
+        **lit(spread(vary.lighting, 4)),
+        table_srgb=table_colour(spread(vary.table_colour, 3)),
         camera_shift_m=spread(vary.camera_m, 3),
         camera_turn_rad=spread(np.radians(vary.camera_deg), 3),
         noise_seed=int(rng.integers(2**63)),
     )
+
+
+def lit(levels: np.ndarray) -> dict[str, Any]:
+    """A start's light, from four draws on the scale of `lighting`."""
+    return {
+        "towards_sun": tuple((TOWARDS_SUN + np.append(0.8 * levels[:2], 0)).tolist()),
+        "sun": float(SUN * (1 + 0.6 * levels[2])),
+        "sky": float(SKY * (1 + 0.6 * levels[3])),
+    }
+
+
+def table_colour(levels: np.ndarray) -> tuple[float, ...]:
+    """From three draws on the scale of `table_colour`."""
+    return tuple((TABLE_SRGB + 0.4 * levels).clip(0, 1).tolist())

@@ -112,8 +112,14 @@ class Curriculum(Protocol):
     def has_room(self, sentence: str, view: View) -> bool:
         """Whether a sentence can be read, and its objects suit it and lie clear of the others."""
 
-    def contrary(self, sentence: str) -> str:
-        """For a control: a sentence that asks for something else than one of the scenario's."""
+    def contrast_parts(self) -> list[str]:
+        """The parts of its sentences that `contrast` can change."""
+
+    def contrast(
+        self, part: str, sentence: str, step: Step, view: View, seed: int
+    ) -> tuple[str, str] | None:
+        """For a step and one of its sentences: a true sentence, and one that asks for something
+        else on this table by one part alone. None if there is no such pair."""
 
     def sentence_bounds(self) -> tuple[int, str]:
         """A length that no sentence exceeds, and every character that one can hold."""

@@ -138,11 +138,20 @@ class ListedCurriculum:
         """Its places leave room for every verb."""
         return True
 
-    def contrary(self, sentence: str) -> str:
-        """With another verb, object and speed."""
-        meant = set(self.language.concepts(sentence).values())
-        other = min(self.language.meanings(), key=lambda meaning: len(meant.intersection(meaning)))
-        return self.language.wordings(other)[0]
+    def contrast_parts(self) -> list[str]:
+        one_form = len({body.solid for body in self.models.values()}) == 1
+        counts = {"colour" if one_form else "object": 2, "skill": len(self.scenario.verbs)}
+        counts["speed"] = len(self.scenario.words("speed"))
+        return [part for part, count in counts.items() if count > 1]
+
+    def contrast(
+        self, part: str, sentence: str, step: Step, view: View, seed: int
+    ) -> tuple[str, str] | None:
+        slot = {"skill": "verb", "speed": "speed"}.get(part, "object")
+        meant, present = self.language.concepts(sentence)[slot], [t.name for t in view.layout]
+        concepts = [c for c in self.scenario.words(slot) if slot != "object" or c in present]
+        concepts.remove(meant)
+        return sentence, self.language.changed(sentence, slot, concepts[seed % len(concepts)])
 
     def sentence_bounds(self) -> tuple[int, str]:
         language = self.language

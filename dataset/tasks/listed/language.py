@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import product
 from math import prod
+from operator import eq
 from string import Formatter
 from typing import NamedTuple
 
@@ -74,6 +75,12 @@ class Language:
         if meaning not in self._cut_wordings:
             self._cut_wordings[meaning] = set(map(self.lexicon.cut, self.wordings(meaning)))
         return meaning if self.lexicon.cut(sentence) in self._cut_wordings[meaning] else None
+
+    def changed(self, sentence: str, slot: str, concept: str) -> str:
+        """The wording nearest to one of the scenario's that has another concept in one slot."""
+        phrases = self.lexicon.cut(sentence)
+        wordings = self.wordings(Meaning(**{**self.concepts(sentence), slot: concept}))
+        return max(wordings, key=lambda own: sum(map(eq, self.lexicon.cut(own), phrases)))
 
     def understand(self, typed: str) -> tuple[Meaning, str]:
         """The meaning of a sentence as people type it, and the nearest wording of the scenario.

@@ -99,6 +99,15 @@ class Caster:
             actors.append(_pick_evenly(pool or bystanders, rng))
         return actors, tuple(steps)
 
+    def trains(self, name: str, bodies: Sequence[Body], fold: int) -> bool:
+        """Whether a skill suits a body for each role, and a fold's training may have that."""
+        skill, (lead, *others) = self._skills[name], bodies
+        return (
+            self.key.fold_of(name, (lead.colour, lead.shape)) != fold
+            and skill.suits(lead.solid)
+            and all(skill.suits_other(lead.solid, other.solid) for other in others)
+        )
+
     def _free(self, fold: int) -> list[str]:
         """The skills that another step can follow."""
         return [name for name in self.skills_of(fold) if not self._skills[name].ends_holding]

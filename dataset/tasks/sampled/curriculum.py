@@ -17,9 +17,10 @@ from dataset.tasks.layout import Body, Thing
 from dataset.tasks.motion import FPS
 from dataset.tasks.sampled.arranging import Arranger
 from dataset.tasks.sampled.casting import Caster
+from dataset.tasks.sampled.contrasting import contrasts, parts_of
 from dataset.tasks.sampled.improvising import free_layouts, read, resolve, tables_for
 from dataset.tasks.sampled.parsing import Parser
-from dataset.tasks.sampled.references import Reference, View
+from dataset.tasks.sampled.references import View
 from dataset.tasks.sampled.scenario import OpenScenario
 from dataset.tasks.sampled.speaking import Options, Speaker
 from dataset.tasks.task import FOLDS, Step, Task, require_fold
@@ -41,7 +42,7 @@ class OpenCurriculum:
         self.scenario, self.skills = scenario, skills_for(scenario.skills, files)
         self.parser, self._speaker = Parser(scenario), Speaker(scenario)
         self.lexicon = self.parser.lexicon
-        self.caster, self._arranger = Caster(scenario, self.skills), Arranger(scenario, self.skills)
+        self.caster, self.arranger = Caster(scenario, self.skills), Arranger(scenario, self.skills)
 
     @cached_property
     def models(self) -> Mapping[str, Body]:
@@ -90,19 +91,19 @@ class OpenCurriculum:
         return list(islice((p for p in own if not alone or self._length_of(p) == 1), size))
 
     def drafts(self, plan: Plan, home_rad: np.ndarray, rng: np.random.Generator) -> Iterator[Draft]:
-        skill, first_m = self._skill_of(plan), rng.uniform(*self._arranger.region_m)
+        skill, first_m = self._skill_of(plan), rng.uniform(*self.arranger.region_m)
         length, barren = self._length_of(plan), 0
         for casts in range(MAX_CASTS):
             if barren == CASTS_A_LENGTH:
                 length, barren = max(length - 1, 1), 0
             cast = self.caster.cast(plan.fold, skill, length, rng)
             if casts % 3 == 2:
-                first_m = rng.uniform(*self._arranger.region_m)
+                first_m = rng.uniform(*self.arranger.region_m)
             misfits = drafts = 0
             while cast and misfits < LAYOUTS_A_CAST and drafts < DRAFTS_A_CAST:
                 bodies, task = cast
                 seeds = rng.integers(2**32, size=len(task)).tolist()
-                if not (layout := self._arranger.arrange(bodies, task, seeds, first_m, rng)):
+                if not (layout := self.arranger.arrange(bodies, task, seeds, first_m, rng)):
                     misfits += 1
                     continue
                 layout, task = _left_to_right(layout, task)
@@ -140,42 +141,47 @@ class OpenCurriculum:
     def improvise(
         self, sentence: str, objects: Sequence[str] | None, setting: Setting
     ) -> Iterator[Draft]:
-        for layout, task in tables_for(self, self._arranger, sentence, objects, setting):
+        for layout, task in tables_for(self, self.arranger, sentence, objects, setting):
             yield self._improvised(layout, task, setting)
 
     def free_drafts(
         self, sentence: str, objects: Sequence[str] | None, setting: Setting
     ) -> Iterator[Draft]:
-        for layout in free_layouts(self, self._arranger, sentence, objects, setting.rng):
+        for layout in free_layouts(self, self.arranger, sentence, objects, setting.rng):
             yield self._improvised(layout, (), setting)
 
     def meaning(self, sentence: str, view: View) -> tuple[Task, str]:
         reading = read(self, sentence)
         # Only a later step needs the layout that those before it should leave.
         step = reading[0].resolve(view) if len(reading) == 1 else None
-        task = (step,) if step else resolve(self, self._arranger, reading, view)
+        task = (step,) if step else resolve(self, self.arranger, reading, view)
         if isinstance(task, str):
             raise NicoError(f"{task}.")
         return task, sentence
 
     def has_room(self, sentence: str, view: View) -> bool:
         tasks = (
-            resolve(self, self._arranger, own, view)
+            resolve(self, self.arranger, own, view)
             for own in self.parser.readings(sentence)
             if all(order.skill in self.skills for order in own)
         )
         return any(not isinstance(task, str) for task in tasks)
 
-    def contrary(self, sentence: str) -> str:
-        """One step with another skill, on an object of another colour if the first names one."""
-        chance, skills = random.Random(sentence), self.scenario.skills
-        orders = [order for reading in self.parser.readings(sentence) for order in reading]
-        name = chance.choice(sorted(skills.keys() - {o.skill for o in orders} or skills))
-        named = {reference.colours for order in orders for reference in order.references}
-        colours = [colours for colours in self._speaker.colours if colours not in named] or [None]
-        options = [{"plain": [Reference(chance.choice(colours))]} for _ in skills[name].roles]
-        step = Step(name, (), variant=next(iter(skills[name].variants), None))
-        return self._speaker.step(step, options, chance)
+    def can_name(self, view: View, number: int) -> bool:
+        return bool(self._speaker.options(view, number))
+
+    def contrast_parts(self) -> list[str]:
+        paced = any(skill.paced for skill in self.skills.values())
+        return [part for part in parts_of(self.scenario) if paced or part != "speed"]
+
+    def contrast(
+        self, part: str, sentence: str, step: Step, view: View, seed: int
+    ) -> tuple[str, str] | None:
+        for true, other in contrasts(self.scenario, self._speaker, part, step, view, seed):
+            readings = self.parser.tasks(other, [view])
+            if self.asked(true, (step,), [view]) and len(readings) == 1:
+                return true, other
+        return None
 
     def clashes(self, skill: str) -> dict[str, str]:
         """Each of a skill's phrasings that can be read as another skill, with that skill."""

@@ -44,17 +44,20 @@ class Speaker:
         self, step: Step, options: Sequence[Options], chance: random.Random, reserved: bool = False
     ) -> str:
         """A clause for a step, given the options for each role. Only `fast` may go unsaid."""
-        skill, parts = self._scenario.skills[step.skill], {}
-        for role, own in zip(skill.roles, options, strict=True):
+        phrases = []
+        for own in options:
             (kind,) = chance.choices(list(own), [WEIGHTS[kind] for kind in own])
-            parts[str(role)] = self._phrase(chance.choice(own[kind]), chance)
-        if step.variant:
-            parts["variant"] = chance.choice(skill.variants[step.variant])
-        phrasings = skill.reserved if reserved and skill.reserved else skill.phrasings
-        clause = chance.choice(phrasings).format(**parts)
+            phrases.append(self._phrase(chance.choice(own[kind]), chance))
+        clause = self._clause(step, phrases, chance, reserved)
         if step.speed == "slow" or (step.speed == "fast" and chance.random() < 0.3):
-            return chance.choice(getattr(self._grammar, step.speed)).format(step=clause)
+            return self._paced(clause, step.speed, chance)
         return clause
+
+    def plainly(self, step: Step, references: Sequence[Reference], chance: random.Random) -> str:
+        """A sentence with these references, which names the step's speed if it has one."""
+        clause = self._clause(step, [self._phrase(own, chance) for own in references], chance)
+        paced = self._paced(clause, step.speed, chance) if step.speed else clause
+        return self._grammar.sentences[0].format(task=paced)
 
     def sentence(self, clauses: Sequence[str], chance: random.Random) -> str:
         task = clauses[-1]
@@ -68,6 +71,19 @@ class Speaker:
         words = [word for own in skill.variants.values() for word in own] or [""]
         for phrasing, word in product((*skill.phrasings, *skill.reserved), words):
             yield phrasing, phrasing.format(object=thing, other=thing, variant=word)
+
+    def _clause(
+        self, step: Step, phrases: Sequence[str], chance: random.Random, reserved: bool = False
+    ) -> str:
+        skill = self._scenario.skills[step.skill]
+        parts = dict(zip(map(str, skill.roles), phrases, strict=True))
+        if step.variant:
+            parts["variant"] = chance.choice(skill.variants[step.variant])
+        phrasings = skill.reserved if reserved and skill.reserved else skill.phrasings
+        return chance.choice(phrasings).format(**parts)
+
+    def _paced(self, clause: str, speed: str, chance: random.Random) -> str:
+        return chance.choice(getattr(self._grammar, speed)).format(step=clause)
 
     def _loosened(self, reference: Reference) -> Reference:
         """A reference as someone hears it who counts light blue as blue."""

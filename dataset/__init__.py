@@ -1,3 +1,3 @@
 """Scenarios, language, the judge and the Parquet corpus format."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"

@@ -1,5 +1,6 @@
 """Reading a corpus, an episode at a time. Neither Blender nor PyTorch is needed."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -15,7 +16,7 @@ from dataset.episode import Episode as Episode
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import UNFINISHED
 from dataset.plumbing.records import parse
-from dataset.storage.columns import ACTION, EYE, STATE, Column
+from dataset.storage.columns import ACTION, DEPTH, EYE, STATE, Column, read_as
 from dataset.storage.files import MAX_METADATA_BYTES, DamagedFileError, Files
 from dataset.storage.images import decode_frame
 from dataset.storage.labels import Span, read_spans
@@ -100,6 +101,12 @@ class Corpus(Sequence[Episode]):
         return Lexicon(self.manifest.vocabulary, verbatim=EYE not in self.columns)
 
     @property
+    def fingerprint(self) -> str:
+        """A hash of all its files."""
+        files = sorted((path, record.sha256) for path, record in self.manifest.files.items())
+        return hashlib.sha256(repr(files).encode()).hexdigest()
+
+    @property
     def folds(self) -> list[int]:
         return sorted({episode.fold for episode in self if episode.fold >= 0})
 
@@ -113,14 +120,16 @@ class Corpus(Sequence[Episode]):
         self, episodes: Sequence[Episode], columns: Sequence[str]
     ) -> Iterator[tuple[Episode, dict[str, np.ndarray]]]:
         """Each episode with some of its columns, images as files. What is read is checked."""
-        for column in set(columns) - self.columns.keys():
-            raise NicoError(f"{self.location} has no {column}; it has {choices(self.columns)}.")
+        stored = [self._stored(column) for column in columns]
         for path, neighbours in groupby(episodes, lambda episode: episode.path):
             own = list(neighbours)
-            yield from zip(own, self._reader.read(path, own, columns), strict=True)
+            for episode, cells in zip(own, self._reader.read(path, own, stored), strict=True):
+                yield episode, {name: cells[key] for name, key in zip(columns, stored, strict=True)}
 
     def decode(self, episode: Episode, column: str, cells: np.ndarray) -> np.ndarray:
         """Cells from `stream` as numbers."""
+        if (column := self._stored(column)).startswith(DEPTH):
+            return cells.reshape(*cells.shape[:-1], *self.columns[EYE].shape[:2])
         if self.columns[column].dtype != "image":
             return cells
         try:
@@ -247,6 +256,12 @@ class Corpus(Sequence[Episode]):
             raise NicoError(
                 f"{self.location} is no finished corpus: its {MANIFEST} {error.fault}."
             ) from None
+
+    def _stored(self, column: str) -> str:
+        for name in self.columns:
+            if column in (name, read_as(name)):
+                return name
+        raise NicoError(f"{self.location} has no {column}; it has {choices(self.columns)}.")
 
     def _name(self, path: str) -> str:
         return f"{self.location}/{path}"

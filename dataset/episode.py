@@ -10,7 +10,7 @@ import numpy as np
 from dataset.plumbing.errors import NicoError
 from dataset.storage import version_1
 from dataset.storage.columns import ACTION, CONTACTS, EYE, JOINT_ANGLES, OBJECT_POSES, STATE
-from dataset.storage.labels import Calibration, Span, read_cameras, read_start
+from dataset.storage.labels import Calibration, Span, in_turn, read_cameras, read_start
 from dataset.storage.manifest import EPISODES
 from dataset.tasks.curriculum import Plan
 from dataset.tasks.layout import Body, lay_out
@@ -56,6 +56,12 @@ class Episode:
     def plan(self) -> Plan:
         listed = self.descriptions if self.combination else ()
         return Plan(self.fold, self.pattern_number, self.repeat, self.combination, listed)
+
+    @property
+    def frame_tasks(self) -> list[str]:
+        """Its wordings, which its frames take in turn."""
+        first = self.task if self.task in self.descriptions else self.descriptions[0]
+        return in_turn(self.descriptions, first, self.length)
 
     @property
     def reserved_descriptions(self) -> list[str]:

@@ -157,9 +157,11 @@ class _Auditor:
     def _problems(
         self, episode: Episode, cells: dict[str, np.ndarray]
     ) -> Iterator[tuple[str, str]]:
-        task = self.tasks.get(episode.task, -1) if episode.task in episode.descriptions else -1
+        said = episode.frame_tasks if self.corpus.manifest.format_version >= 3 else [episode.task]
+        known = episode.task in episode.descriptions
+        tasks = [self.tasks.get(task, -1) if known else -1 for task in said]
         indices = index_columns(
-            episode.length, episode=episode.index, first_frame=episode.first_frame, task=task
+            episode.length, episode=episode.index, first_frame=episode.first_frame, tasks=tasks
         )
         if STEP_INDEX in cells:
             indices[STEP_INDEX] = step_indices(episode.steps, episode.length)

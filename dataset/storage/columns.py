@@ -17,9 +17,12 @@ EYE = "observation.images.eye"
 FEATURES = "observation.features"
 STATE = "observation.state"
 ACTION = "action"
+# LeRobot's policies would take these for inputs and outputs, if they began as the two above do.
+HAND_POSE, HAND_ACTION = "hand_pose", "hand_action"
 OBJECT_POSES = "object_poses"
 JOINT_ANGLES = "joint_angles"
 CONTACTS = "contacts"
+DEPTH = "depth."  # not an image column, since LeRobot's policies take each of those for colour
 STEP_INDEX = "step_index"
 INDICES = ("frame_index", "episode_index", "index", "task_index")
 
@@ -28,7 +31,6 @@ class Column(BaseModel):
     dtype: Literal["image", "float32", "int64", "uint8"]
     shape: tuple[PositiveInt, ...] = Field(min_length=1, max_length=3)
     names: Sequence[str] | None = None
-    info: dict[str, Any] | None = None
     # LeRobot has no key for it, so it goes in nico.json.
     unit: str = Field(default="", exclude=True)
 
@@ -66,7 +68,17 @@ Columns = Mapping[str, Column]
 
 def camera_columns(camera: str) -> tuple[str, str, str]:
     """The names of a camera's colour, depth and mask columns."""
-    return f"observation.images.{camera}", f"observation.images.{camera}_depth", f"masks.{camera}"
+    return f"observation.images.{camera}", f"{DEPTH}{camera}", f"masks.{camera}"
+
+
+def is_plane(name: str) -> bool:
+    """Whether a column holds a number for each pixel."""
+    return name.startswith((DEPTH, "masks."))
+
+
+def read_as(name: str) -> str:
+    """A stored column's name in Python. Depth has one name there, whatever the format version."""
+    return f"observation.images.{name[len(DEPTH) :]}_depth" if name.startswith(DEPTH) else name
 
 
 def motion_columns(joints: Sequence[str], unit: str) -> dict[str, Column]:
@@ -78,20 +90,15 @@ def motion_columns(joints: Sequence[str], unit: str) -> dict[str, Column]:
 
 
 def scenario_columns(
-    scenario: Scenario, actions: Sequence[str], joints: Sequence[str]
+    scenario: Scenario, actions: Sequence[str], joints: Sequence[str], hand: Sequence[str]
 ) -> dict[str, Column]:
     cameras, columns = scenario.camera, {}
     size, axes = (cameras.height, cameras.width), ["height", "width", "channels"]
     for colour, depth, mask in map(camera_columns, cameras.names):
         columns[colour] = Column(dtype="image", shape=(*size, 3), names=axes, unit="8-bit sRGB")
         if cameras.depth:
-            columns[depth] = Column(
-                dtype="image",
-                shape=(*size, 1),
-                names=axes,
-                info={"is_depth_map": True, "depth_unit": "m"},
-                unit="m",
-            )
+            unit = "row by row: m along the camera's axis, or 0"
+            columns[depth] = Column(dtype="float32", shape=(prod(size),), unit=unit)
         if cameras.masks:
             unit = "row by row: 1 + an object's place from the left, or 0"
             columns[mask] = Column(dtype="uint8", shape=(prod(size),), unit=unit)
@@ -107,16 +114,19 @@ def scenario_columns(
         unit=f"{parties} × {parties}: 1 where two of {', '.join(PARTIES)} and the objects touched",
     )
     columns[JOINT_ANGLES] = Column(dtype="float32", shape=(len(joints),), names=joints, unit="rad")
+    unit = "m, unit quaternion and rad"
+    pose = Column(dtype="float32", shape=(len(hand),), names=hand, unit=unit)
+    columns |= {HAND_POSE: pose, HAND_ACTION: pose}
     columns[STEP_INDEX] = Column(dtype="int64", shape=(1,))
     return columns | motion_columns(actions, "rad")
 
 
 def index_columns(
-    length: int, *, episode: int, first_frame: int, task: int
+    length: int, *, episode: int, first_frame: int, tasks: Sequence[int]
 ) -> dict[str, np.ndarray]:
-    """The values that follow from an episode's place in its corpus."""
+    """The values that follow from an episode's place in its corpus. Its tasks take turns."""
     frame = np.arange(length)
-    numbers = frame, np.full(length, episode), first_frame + frame, np.full(length, task)
+    numbers = frame, np.full(length, episode), first_frame + frame, np.resize(tasks, length)
     return {"timestamp": frame / FPS} | dict(zip(INDICES, numbers, strict=True))
 
 

@@ -1,4 +1,4 @@
-"""Lossless images in table cells: PNG for colour, 32-bit TIFF for depth."""
+"""Lossless images in table cells: PNG for colour and, before format version 3, TIFF for depth."""
 
 import io
 import struct
@@ -12,9 +12,7 @@ PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def encode_frames(frames: np.ndarray) -> list[bytes]:
-    """Colour frames (T, H, W, 3) uint8, or depth frames (T, H, W) float32, as files."""
-    if frames.ndim == 3:
-        return [_tiff(frame) for frame in frames]
+    """Frames (T, H, W, 3) uint8 as files."""
     # Pillow would take as long as rendering. Rendered rows compress well with no filter at all.
     count, height, width, _ = frames.shape
     rows = np.zeros((count, height, 1 + 3 * width), np.uint8)
@@ -50,11 +48,3 @@ def _chunk(kind: bytes, body: bytes | bytearray) -> bytes:
     return (
         struct.pack(">I", len(body)) + kind + body + struct.pack(">I", isal_zlib.crc32(kind + body))
     )
-
-
-def _tiff(depth_m: np.ndarray) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(np.ascontiguousarray(depth_m)).save(
-        file, "TIFF", compression="tiff_adobe_deflate"
-    )
-    return file.getvalue()

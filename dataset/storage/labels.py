@@ -72,7 +72,7 @@ class Label:
         """Plain values that JSON can hold."""
         plan = self.plan
         row = {
-            "tasks": [self.task],
+            "tasks": in_turn(self.descriptions, self.task, self.length),
             "length": self.length,
             "descriptions": list(self.descriptions),
             "fold": plan.fold,
@@ -86,7 +86,7 @@ class Label:
             **(plan.combination._asdict() if plan.combination else {}),
             "steps": [asdict(span) for span in self.steps],
             "reserved_descriptions": list(self.reserved),
-            "start": _start_row(self.start),
+            "start": start_row(self.start),
             "cameras": [
                 {"name": name} | {key: value.ravel().tolist() for key, value in asdict(own).items()}
                 for name, own in self.cameras.items()
@@ -94,6 +94,12 @@ class Label:
             "draws": self.draws,
             "first_draw": [{"skill": name, "success": won} for name, won in self.first_draw],
         }
+
+
+def in_turn(descriptions: Sequence[str], first: str, length: int) -> list[str]:
+    """An episode's wordings as its frames take them in turn, so that a learner meets them all."""
+    place = descriptions.index(first)
+    return [*descriptions[place:], *descriptions[:place]][:length]
 
 
 def step_indices(steps: Sequence[Span], length: int) -> np.ndarray:
@@ -133,7 +139,7 @@ def read_start(stored: Mapping[str, Any], curriculum: Curriculum) -> Start:
     )
 
 
-def _start_row(start: Start) -> dict[str, Any]:
+def start_row(start: Start) -> dict[str, Any]:
     objects = [
         {
             "name": thing.name,

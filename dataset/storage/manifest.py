@@ -9,11 +9,12 @@ from dataset.tasks.sampled.folds import HeldOut
 from dataset.tasks.sections import Text
 from dataset.tasks.task import MAX_EPISODES
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_EPISODE_FRAMES = 10_000
 MANIFEST = "meta/nico.json"
 INFO = "meta/info.json"
 STATS = "meta/stats.json"
+LEROBOT = "meta/lerobot-fold0.json"
 TASKS = "meta/tasks.parquet"
 EPISODES = "meta/episodes/chunk-000/file-000.parquet"
 SHARD = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"

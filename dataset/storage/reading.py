@@ -146,12 +146,12 @@ def _is_numbered(footer: pq.FileMetaData, episode: "Episode") -> bool:
 
 def _read_cells(shard: pq.ParquetFile, episode: "Episode", columns: Sequence[str]) -> Cells:
     table = shard.read_row_group(episode.row_group, columns, use_threads=False)
-    return {name: _cells(table[name].combine_chunks()) for name in columns}
+    return {name: as_array(table[name].combine_chunks()) for name in columns}
 
 
-def _cells(array: pa.Array) -> np.ndarray:
+def as_array(array: pa.Array) -> np.ndarray:
     if pa.types.is_struct(array.type):
         return np.array(array.field("bytes").to_pylist(), dtype=object)
     if pa.types.is_fixed_size_list(array.type):
-        return _cells(array.flatten()).reshape(len(array), -1)
+        return as_array(array.flatten()).reshape(len(array), -1)
     return np.from_dlpack(array).copy()

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dataset.plumbing.errors import NicoError
-from dataset.storage.columns import Column, Columns, arrow_schema, index_columns
+from dataset.storage.columns import Column, Columns, arrow_schema, index_columns, is_plane
 from dataset.storage.images import decode_frame
 from dataset.storage.labels import Label
 from dataset.storage.manifest import SHARD
@@ -43,7 +43,7 @@ class Placed:
     """An episode's row, with its place in the corpus."""
 
     row: Row
-    task_index: int
+    task_indices: Sequence[int]
 
 
 def plan_shards(plans: Sequence[Plan], episodes_a_shard: int) -> list[Shard]:
@@ -80,10 +80,10 @@ class Ledger:
             placed.append(Placed(row, self.count(row)))
         return placed
 
-    def count(self, row: Row) -> int:
-        """Pass an episode, and give the number of its task."""
+    def count(self, row: Row) -> list[int]:
+        """Pass an episode, and give the numbers of its tasks."""
         self.episodes, self.frames = self.episodes + 1, self.frames + row["length"]
-        return self.tasks.setdefault(row["tasks"][0], len(self.tasks))
+        return [self.tasks.setdefault(task, len(self.tasks)) for task in row["tasks"]]
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -123,14 +123,14 @@ def encode_shard(
                 row["length"],
                 episode=row["episode_index"],
                 first_frame=row["dataset_from_index"],
-                task=episode.task_index,
+                tasks=episode.task_indices,
             )
-            arrays = [_array(column, frames[name]) for name, column in columns.items()]
+            arrays = [_array(name, column, frames[name]) for name, column in columns.items()]
             writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
             statistics = {
                 f"stats/{name}/{key}": value
                 for name, column in columns.items()
-                if column.dtype != "uint8"
+                if column.dtype != "uint8" and not is_plane(name)
                 for key, value in _measure(column, frames[name]).items()
             }
             rows.append(row | statistics)
@@ -138,15 +138,15 @@ def encode_shard(
     return sink.getvalue()
 
 
-def _array(column: Column, values: Any) -> pa.Array:
+def _array(name: str, column: Column, values: Any) -> pa.Array:
     if column.dtype == "image" and isinstance(values[0], memoryview):
         return pa.chunked_array(_uncopied(column, file) for file in values)
     if column.dtype == "image":
         cells = [pa.array(values, pa.binary()), pa.nulls(len(values), pa.string())]
         return pa.StructArray.from_arrays(cells, fields=list(column.arrow_type))
-    if column.dtype == "uint8" and not isinstance(values, np.ndarray):
-        # Masks. Parquet's writer takes ten times a chunk's memory, so a chunk is one frame.
-        frames = (pa.array(np.asarray(mask, np.uint8).ravel()) for mask in values)
+    if is_plane(name):
+        # Parquet's writer takes ten times a chunk's memory, so a chunk is one frame.
+        frames = (pa.array(np.frombuffer(plane, column.dtype)) for plane in values)
         return pa.chunked_array(pa.FixedSizeListArray.from_arrays(f, len(f)) for f in frames)
     flat = pa.array(np.asarray(values, column.dtype).ravel())
     return (
@@ -166,8 +166,6 @@ def _measure(column: Column, values: Any) -> dict[str, list[Any]]:
     if column.dtype != "image":
         return measure(np.asarray(values, column.dtype).reshape(len(values), -1), len(values))
     # As LeRobot does: from a sample of the pixels, by channel, and colours from 0 to 1.
-    sample = np.stack(
-        [decode_frame(file, column.shape)[::3, ::3] for file in values[5::20] or values]
-    )
-    pixels = sample.reshape(-1, column.shape[2]) / (255 if sample.dtype == np.uint8 else 1)
+    sample = [decode_frame(file, column.shape)[::3, ::3] for file in values[5::20] or values]
+    pixels = np.reshape(sample, (-1, 3)) / 255
     return measure(pixels[..., None, None], len(values))

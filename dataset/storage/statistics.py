@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 Statistics = dict[str, list[Any]]
+PERCENTILES = (1, 10, 50, 90, 99)
 
 
 def measure(values: np.ndarray, frames: int) -> Statistics:
@@ -13,6 +14,12 @@ def measure(values: np.ndarray, frames: int) -> Statistics:
     by_column = np.moveaxis(values, 0, -1).astype(float, order="C")
     found = {name: getattr(by_column, name)(-1).tolist() for name in ("min", "max", "mean", "std")}
     return found | {"count": [frames]}
+
+
+def quantiles(values: np.ndarray) -> Statistics:
+    """Of values (N, width), by LeRobot's names."""
+    found = np.percentile(values.astype(float), PERCENTILES, axis=0)
+    return {f"q{share:02d}": own.tolist() for share, own in zip(PERCENTILES, found, strict=True)}
 
 
 def combine(parts: Sequence[Statistics]) -> Statistics:

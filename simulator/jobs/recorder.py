@@ -4,6 +4,7 @@ An episode's length and sentences are known only once it has been simulated. So 
 the rehearsed episodes before they are filmed.
 """
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -56,7 +57,9 @@ def toolchain(renderer: Renderer) -> Toolchain:
 
 def columns_of(world: World) -> dict[str, columns.Column]:
     robot = world.embodiment
-    return columns.scenario_columns(world.curriculum.scenario, robot.actions, robot.joints)
+    return columns.scenario_columns(
+        world.curriculum.scenario, robot.actions, robot.joints, world.hand.names
+    )
 
 
 def rehearse(renderer: Renderer, order: Order, plans: Sequence[Plan]) -> list[Take]:
@@ -86,8 +89,12 @@ def bytes_an_episode(renderer: Renderer, order: Order, plan: Plan) -> float:
         object_poses=recording.object_poses[middle],
     )
     frames = _images(renderer, world, moment)
-    images = [name for name, column in columns_of(world).items() if column.dtype == "image"]
-    return TYPICAL_FRAMES * (sum(len(frames[name][0]) for name in images) + 500)
+    files = [
+        zlib.compress(cell) if columns.is_plane(name) else cell
+        for name, cells in frames.items()
+        for cell in cells
+    ]
+    return TYPICAL_FRAMES * (sum(map(len, files)) + 500)
 
 
 @cache
@@ -118,7 +125,7 @@ def _images(renderer: Renderer, world: World, recording: Recording) -> Frames:
         for footage in map(renderer.render, shot.pieces()):
             colour.extend(encode_frames(with_noise(footage.rgb, noise, rng)))
             if cameras.depth and footage.depth_m is not None:
-                depth.extend(encode_frames(footage.depth_m))
+                depth.extend(footage.depth_m)
             if cameras.masks and footage.masks is not None:
                 mask.extend(footage.masks)
             del footage  # before the next piece is rendered
@@ -131,6 +138,8 @@ def _numbers(world: World, label: Label, recording: Recording) -> Frames:
     return {
         columns.STATE: recording.sensed_rad,
         columns.ACTION: recording.actions_rad,
+        columns.HAND_POSE: world.hand.poses(recording.sensed_rad),
+        columns.HAND_ACTION: world.hand.poses(recording.actions_rad),
         columns.JOINT_ANGLES: recording.joints_rad,
         columns.OBJECT_POSES: np.pad(recording.object_poses, ((0, 0), (0, absent), (0, 0))),
         columns.CONTACTS: np.pad(recording.contacts, ((0, 0), (0, absent), (0, absent))),

@@ -19,7 +19,7 @@ _mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
 class Spool:
-    """The cells of one column: image files, or masks. Once they are many, they move to disk."""
+    """The cells of one column: image files, or planes. Once they are many, they move to disk."""
 
     def __init__(self) -> None:
         self._waiting: list[Any] = []

@@ -1,5 +1,6 @@
 """A corpus opens in other people's tools, by the snippets on its own card."""
 
+import json
 import os
 import re
 import subprocess
@@ -7,49 +8,30 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
-LEROBOT_TRAINING = """
-import torch
-from lerobot.policies.act.configuration_act import ACTConfig
-from lerobot.policies.factory import make_policy, make_pre_post_processors
-
-config = ACTConfig(
-    device="cpu", chunk_size=10, n_action_steps=10, dim_model=64, dim_feedforward=128,
-    pretrained_backbone_weights=None,
-)
-ahead = {"action": [step / frames.fps for step in range(10)]}
-frames = LeRobotDataset("local/nico", root=".", episodes=training, delta_timestamps=ahead)
-torch.manual_seed(0)
-policy = make_policy(config, ds_meta=frames.meta)
-prepare, _ = make_pre_post_processors(config, dataset_stats=frames.meta.stats)
-optimiser, losses = torch.optim.Adam(policy.parameters(), 1e-3), []
-for _, batch in zip(range(12), torch.utils.data.DataLoader(frames, 4, shuffle=True)):
-    loss, _ = policy.forward(prepare(batch))
-    optimiser.zero_grad(); loss.backward(); optimiser.step()
-    losses.append(loss.item())
-assert losses[-1] < losses[0], losses
-print("trained")
-"""
+SMALL_ACT = """--policy.device=cpu --policy.pretrained_backbone_weights=null --policy.dim_model=64
+--steps=2 --batch_size=2 --num_workers=0"""
 
 
 def card_of(corpus):
     return Path(corpus.location, "README.md").read_text(encoding="utf-8")
 
 
-def run_snippet(corpus, title, tmp_path, python=sys.executable, more=""):
+def run_snippet(corpus, title, tmp_path, python=sys.executable):
     code = re.search(rf"### {title}\n.*?```python\n(.*?)```", card_of(corpus), re.S)[1]
     offline = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     return subprocess.check_output(
-        [python, "-c", code + more], cwd=corpus.location, env=offline, text=True
+        [python, "-c", code], cwd=corpus.location, env=offline, text=True
     )
 
 
 @pytest.mark.parametrize(
     ("title", "expected"),
     [
-        ("pandas", "24 1800"),
+        ("pandas", "18 1350"),
         ("DuckDB", "(4 rows|frames)"),
         ("Hugging Face datasets", "size=160x120"),
     ],
@@ -82,6 +64,36 @@ def test_the_cards_command_makes_the_same_bytes(nico, small_corpus, shard_bytes,
 @pytest.mark.skipif(
     "NICO_LEROBOT_PYTHON" not in os.environ, reason="NICO_LEROBOT_PYTHON is not set"
 )
-def test_lerobot_loads_it_and_trains_a_policy(small_corpus, tmp_path):
+def test_lerobot_trains_act_on_the_training_episodes_of_a_corpus_with_depth(open_corpus, tmp_path):
     python = os.environ["NICO_LEROBOT_PYTHON"]
-    assert "trained" in run_snippet(small_corpus, "LeRobot", tmp_path, python, LEROBOT_TRAINING)
+    assert open_corpus[13].task in run_snippet(open_corpus, "LeRobot", tmp_path, python)
+    command = re.search(r"```console\n(lerobot-train.*?)```", card_of(open_corpus), re.S)[1]
+    program, *options = f"{command} {SMALL_ACT} --output_dir={tmp_path}/act".replace(
+        "\\", ""
+    ).split()
+    done = subprocess.run(
+        [Path(python).with_name(program), *options], cwd=open_corpus.location, capture_output=True
+    )
+    assert done.returncode == 0 and b"num_episodes=39" in done.stderr
+
+
+def test_what_lerobot_reads_keeps_to_training_and_has_every_wording(open_corpus):
+    folder, (training, test) = Path(open_corpus.location), open_corpus.split(0)
+    info, statistics, recipe = (
+        json.loads((folder / f"meta/{name}.json").read_text())
+        for name in ("info", "stats", "lerobot-fold0")
+    )
+    assert recipe["dataset"]["episodes"] == [episode.index for episode in training]
+    assert info["splits"] == {"train": f"{len(test)}:52", "test": f"0:{test[-1].index + 1}"}
+    actions = np.concatenate([episode.commands for episode in training])
+    for key, share in (("q01", 0.01), ("q99", 0.99)):
+        assert statistics["action"][key] == pytest.approx(np.quantile(actions, share, axis=0))
+    taken = [
+        name
+        for name, column in info["features"].items()
+        if column["dtype"] == "image" or name.startswith(("observation", "action"))
+    ]
+    assert taken == ["observation.images.eye", "observation.state", "action"]
+    tasks = pd.read_parquet(folder / "meta/tasks.parquet").index
+    for episode in training:
+        assert set(tasks[episode.read("task_index")]) == set(episode.descriptions)

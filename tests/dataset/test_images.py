@@ -23,10 +23,9 @@ def test_pngs_are_lossless_to_and_from_pillow(frame):
 
 
 @given(arrays(np.float32, SIZES, elements=st.floats(0, 30, width=32)))
-def test_depth_is_lossless(depth):
-    np.testing.assert_array_equal(
-        decode_frame(*encode_frames(depth[None]), (*depth.shape, 1)), depth
-    )
+def test_an_earlier_formats_depth_is_read(depth):
+    Image.fromarray(depth).save(file := io.BytesIO(), "TIFF", compression="tiff_adobe_deflate")
+    np.testing.assert_array_equal(decode_frame(file.getvalue(), (*depth.shape, 1)), depth)
 
 
 def test_a_frame_of_another_size_is_refused():

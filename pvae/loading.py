@@ -1,118 +1,153 @@
 """A corpus as a PyTorch dataset, for users' own models."""
 
-import mmap
-import os
-import tempfile
-import weakref
+from collections.abc import Sequence
+from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
 
-from dataset.corpus import Corpus, Episode
+from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.writing import temporary_files
-from dataset.storage.images import decode_frame
+from dataset.storage.columns import ACTION, HAND_ACTION, HAND_POSE, is_plane, read_as
+from dataset.storage.statistics import measure, quantiles
+from pvae.frame_store import FrameStore
 
 Side = Literal["train", "test"]
+Item = dict[str, Any]
+MAX_SPAN = 1000  # frames of a chunk or a history
+STATISTICS_FRAMES = 2_000_000  # at most, evenly spread
 
 
-class Episodes(Dataset[dict[str, Any]]):
+class _Fold(Dataset[Item]):
+    def __init__(self, corpus: str | Path | Corpus, fold: int, split: Side) -> None:
+        if split not in ("train", "test"):
+            raise NicoError(f"there is no split {split!r}; choose from train, test.")
+        self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self.corpus.require_intact()
+        self.fold, self.episodes = fold, self.corpus.split(fold)[split == "test"]
+
+    @cached_property
+    def statistics(self) -> dict[str, dict[str, Tensor]]:
+        """Of each column of real numbers: `min`, `max`, `mean`, `std` and `q01` to `q99`.
+
+        They are of the fold's training episodes, on either side of it.
+        """
+        corpus, training = self.corpus, self.corpus.split(self.fold)[0]
+        names = [n for n, c in corpus.columns.items() if c.dtype == "float32" and not is_plane(n)]
+        every = 1 + sum(episode.length for episode in training) // STATISTICS_FRAMES
+        parts = [
+            {name: own[e.index % every :: every].copy() for name, own in cells.items()}
+            for e, cells in corpus.stream(training, names)
+        ]
+        found = {}
+        for name in names:
+            values = np.concatenate([part[name] for part in parts])
+            values = values.reshape(len(values), -1)
+            figures = measure(values, len(values)) | quantiles(values)
+            found[name] = {key: torch.tensor(own) for key, own in figures.items() if key != "count"}
+        return found
+
+
+class Episodes(_Fold):
     """One side of a fold, an episode an item. Images are (T, C, H, W), colour ones uint8."""
 
     def __init__(self, corpus: str | Path | Corpus, fold: int = 0, split: Side = "train") -> None:
-        self.corpus, self.episodes = _side(corpus, fold, split)
+        super().__init__(corpus, fold, split)
 
     def __len__(self) -> int:
         return len(self.episodes)
 
-    def __getitem__(self, index: int) -> dict[str, Any]:
+    def __getitem__(self, index: int) -> Item:
         ((episode, cells),) = self.corpus.stream([self.episodes[index]], list(self.corpus.columns))
-        item: dict[str, Any] = {"task": episode.task, "descriptions": episode.descriptions}
-        for name, column in self.corpus.columns.items():
-            values = torch.from_numpy(self.corpus.decode(episode, name, cells[name]))
-            item[name] = (
-                _channels_first(values, column.shape) if column.dtype == "image" else values
-            )
+        item: Item = {"task": episode.task, "descriptions": episode.descriptions}
+        for name, own in cells.items():
+            item[read_as(name)] = _tensor(name, self.corpus.decode(episode, name, own))
+        return item
+
+    @staticmethod
+    def collate(items: Sequence[Item]) -> Item:
+        """A `collate_fn` that pads with zeros, and adds `length` and the mask `is_pad` (B, T)."""
+        batch: Item = {
+            name: pad_sequence([item[name] for item in items], batch_first=True)
+            if isinstance(first, Tensor)
+            else [item[name] for item in items]
+            for name, first in items[0].items()
+        }
+        lengths = torch.tensor([len(item[ACTION]) for item in items])
+        return batch | {
+            "length": lengths,
+            "is_pad": torch.arange(int(lengths.max())) >= lengths[:, None],
+        }
+
+
+class Frames(_Fold):
+    """One side of a fold, a frame an item. Images are (C, H, W), colour ones uint8.
+
+    With `chunk`, actions are those of so many frames from this one on. With `history`, observations
+    are those of so many frames up to it. Past an episode's ends its first or last frame is
+    repeated, where `action_is_pad` and `observation_is_pad` are true.
+    """
+
+    def __init__(
+        self,
+        corpus: str | Path | Corpus,
+        fold: int = 0,
+        split: Side = "train",
+        *,
+        chunk: int | None = None,
+        history: int | None = None,
+    ) -> None:
+        for name, span in {"chunk": chunk, "history": history}.items():
+            if span is not None and not (isinstance(span, Integral) and 1 <= span <= MAX_SPAN):
+                raise NicoError(f"{name} must be from 1 to {MAX_SPAN} frames, not {span!r}.")
+        super().__init__(corpus, fold, split)
+        self._store = FrameStore(self.corpus, self.episodes)
+        self._tasks = [episode.frame_tasks for episode in self.episodes]
+        self._offsets: dict[str, np.ndarray] = {}
+        if chunk:
+            self._offsets["action"] = np.arange(chunk)
+        if history:
+            self._offsets["observation"] = np.arange(1 - history, 1)
+        self._columns = [(name, read_as(name), _kind(name)) for name in self.corpus.columns]
+
+    def __len__(self) -> int:
+        return int(self._store.firsts[-1])
+
+    def __getitem__(self, index: int) -> Item:
+        store, index = self._store, range(len(self))[index]
+        episode = int(np.searchsorted(store.firsts, index, "right")) - 1
+        frame, numbers = index - int(store.firsts[episode]), store.numbers(episode)
+        tasks, spans = self._tasks[episode], {}
+        item: Item = {"task": tasks[frame % len(tasks)]}
+        for kind, offsets in self._offsets.items():
+            spans[kind] = (frame + offsets).clip(0, len(numbers) - 1)
+            item[f"{kind}_is_pad"] = torch.from_numpy(spans[kind] != frame + offsets)
+        for name, key, kind in self._columns:
+            if name not in store.pictures:
+                item[key] = torch.from_numpy(np.array(numbers[name][spans.get(kind, frame)]))
+            elif kind in spans:
+                pictures = [store.picture(episode, own, name) for own in spans[kind]]
+                item[key] = _tensor(name, np.stack(pictures))
+            else:
+                item[key] = _tensor(name, store.picture(episode, frame, name))
         return item
 
 
-class Frames(Dataset[dict[str, Any]]):
-    """One side of a fold, a frame an item. Images are (C, H, W), colour ones uint8.
-
-    Parquet can only be read an episode at a time. So the frames, still compressed, are copied once
-    to a temporary file, which every worker maps into memory and reads at random.
-    """
-
-    def __init__(self, corpus: str | Path | Corpus, fold: int = 0, split: Side = "train") -> None:
-        corpus, episodes = _side(corpus, fold, split)
-        self._images = {n: c.shape for n, c in corpus.columns.items() if c.dtype == "image"}
-        self._numbers = np.dtype(
-            [
-                (name, column.dtype, column.shape if column.shape != (1,) else ())
-                for name, column in corpus.columns.items()
-                if name not in self._images
-            ]
-        )
-        self._tasks = {episode.index: episode.task for episode in episodes}
-        sizes = [np.zeros(1, np.int64)]
-        with (
-            temporary_files(),
-            tempfile.NamedTemporaryFile(prefix="nico-frames-", delete=False) as file,
-        ):
-            self._path = file.name
-            weakref.finalize(self, _remove, Path(file.name), os.getpid())
-            for episode, cells in corpus.stream(episodes, list(corpus.columns)):
-                numbers = np.empty(episode.length, self._numbers)
-                for name in self._numbers.names or ():
-                    numbers[name] = cells[name]
-                rows = zip(
-                    map(np.void.tobytes, numbers), *(cells[n] for n in self._images), strict=True
-                )
-                pieces = [piece for row in rows for piece in row]
-                file.writelines(pieces)
-                sizes.append(np.array(list(map(len, pieces))))
-        self._ends = np.concatenate(sizes).cumsum()
-        self._map: mmap.mmap | None = None
-
-    def __len__(self) -> int:
-        return (len(self._ends) - 1) // (1 + len(self._images))
-
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        if self._map is None:
-            with Path(self._path).open("rb") as file:
-                self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        count = 1 + len(self._images)
-        first = range(len(self))[index] * count
-        ends = self._ends[first : first + count + 1].tolist()
-        numbers = np.frombuffer(bytearray(self._map[ends[0] : ends[1]]), self._numbers)
-        item: dict[str, Any] = {
-            name: torch.from_numpy(numbers[name][0, ...].copy())
-            for name in self._numbers.names or ()
-        }
-        for number, (name, shape) in enumerate(self._images.items(), 1):
-            image = decode_frame(self._map[ends[number] : ends[number + 1]], shape)
-            item[name] = _channels_first(torch.from_numpy(image), shape)
-        return item | {"task": self._tasks[int(numbers["episode_index"][0])]}
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_map": None}
+def _kind(name: str) -> str:
+    if name in (ACTION, HAND_ACTION):
+        return "action"
+    return "observation" if name == HAND_POSE or read_as(name).startswith("observation.") else ""
 
 
-def _side(location: str | Path | Corpus, fold: int, split: Side) -> tuple[Corpus, list[Episode]]:
-    if split not in ("train", "test"):
-        raise NicoError(f"there is no split {split!r}; choose from train, test.")
-    corpus = location if isinstance(location, Corpus) else Corpus(location)
-    corpus.require_intact()
-    return corpus, corpus.split(fold)[split == "test"]
-
-
-def _channels_first(images: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
-    return images.movedim(-1, -3) if shape[2] == 3 else images.unsqueeze(-3)
-
-
-def _remove(path: Path, owner: int) -> None:
-    if os.getpid() == owner:  # not in a worker forked from the owner
-        path.unlink(missing_ok=True)
+def _tensor(name: str, values: np.ndarray) -> Tensor:
+    """With the channels first, if it is an image."""
+    tensor = torch.from_numpy(values)
+    if not read_as(name).startswith("observation.images."):
+        return tensor
+    return tensor.movedim(-1, -3) if values.dtype == np.uint8 else tensor.unsqueeze(-3)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.folders import require_new
+from dataset.plumbing.folders import require_new_gif
 from dataset.plumbing.writing import write_atomically
 from dataset.skills.library import SkillFiles, read_skill_files
 from dataset.tasks.curricula import curriculum_of
@@ -20,8 +20,11 @@ from pvae.objects.run import ObjectRun
 from pvae.performing import Refusal, Witnessed
 from pvae.policy import ModelPolicy
 from pvae.run import Run
+from simulator.tabletop.actions import Done
+from simulator.tabletop.posing import free_tables, lay_for
+from simulator.tabletop.problems import Errand, Problem
 from simulator.tabletop.replay import Caption, animation
-from simulator.tabletop.trials import Problem, Trial, free_tables, judged, lay_for
+from simulator.tabletop.trials import Trial
 from simulator.tabletop.world import World, open_world
 
 EXECUTE_STREAM = 3  # the last number of its seeds, which no corpus and no score has
@@ -88,10 +91,9 @@ class Table:
         recording = world.recording()[first:]
         if len(recording) > after:
             self._last = slice(first, world.frame - after)
-        problem = Problem(
-            start=recording.start, task=task, instruction=wording, frames=len(recording)
-        )
-        return replace(judged(world.curriculum, problem, recording), refused=policy.refusal)
+        errand = Errand(instruction=wording, task=task, frames=len(recording))
+        problem = Problem(start=recording.start, errands=(errand,))
+        return Trial(world.curriculum, problem, recording, done=Done(policy.refusal))
 
     def describe(self) -> str:
         """What the model makes of what it last did. It goes by its senses, not by the sentence."""
@@ -140,9 +142,3 @@ def open_table(
         table = Table(run, world, objects, seed)
         table.lay(laid_for)
         yield table
-
-
-def require_new_gif(out: str | Path) -> None:
-    if Path(out).suffix.lower() != ".gif":
-        raise NicoError(f"{out} must end in .gif.")
-    require_new(Path(out))

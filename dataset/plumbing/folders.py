@@ -28,6 +28,12 @@ def require_new(path: Path) -> None:
         raise NicoError(f"{path} already exists; remove it, or choose another --out.")
 
 
+def require_new_gif(out: str | Path) -> None:
+    if Path(out).suffix.lower() != ".gif":
+        raise NicoError(f"{out} must end in .gif.")
+    require_new(Path(out))
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[Path]:
     """Keep other processes from writing to a folder, and give its scratch folder."""

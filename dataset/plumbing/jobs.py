@@ -1,7 +1,7 @@
 """Jobs that fill a folder, and can be interrupted at any moment and taken up again."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,6 +92,11 @@ class Job:
     def put(self, name: str, data: bytes) -> None:
         """Write a file of the folder, whole or not at all."""
         write_atomically(self.folder / name, data, self.scratch, remedy=RESUME)
+
+    def abandon(self, names: Iterable[str]) -> None:
+        """Take back `begin` and some files, so that nothing is left of a job that made nothing."""
+        for name in (*names, START):
+            (self.folder / name).unlink(missing_ok=True)
 
     @property
     def _finished(self) -> bool:

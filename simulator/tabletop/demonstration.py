@@ -98,7 +98,7 @@ def perform(world: World, draft: Draft, rng: np.random.Generator) -> Performance
     done = Performance(draft)
     for step, seed in zip(draft.task, draft.way_seeds, strict=True):
         done.first_frames.append(world.frame)
-        done.fault = _perform_step(world, expert, step, seed, draft.frames)
+        done.fault = perform_step(world, expert, step, seed, draft.frames)
         if done.fault:
             return done
     if len(draft.task) > 1:  # a policy's steps are found without their frames, so these must be too
@@ -137,8 +137,8 @@ def commonest(failed: Sequence[Performance]) -> list[tuple[Performance, int]]:
     return [(examples[kind], count) for kind, count in counts.most_common()]
 
 
-def _perform_step(
-    world: World, expert: Expert, step: Step, seed: int, frames: int | None
+def perform_step(
+    world: World, expert: Expert, step: Step, seed: int, frames: int | None = None
 ) -> str | None:
     """Do one step, and give its fault if it has one."""
     skill, layout, first = world.curriculum.skills[step.skill], world.layout(), world.frame
@@ -163,8 +163,7 @@ def _labelled(
 ) -> Demonstration | None:
     """The latest performance with its sentences. None if an object can't be seen or named."""
     recording, task, first_frames = world.recording(), tried[-1].draft.task, tried[-1].first_frames
-    start, names = recording.start, world.curriculum.scenario.camera.names
-    cameras = {name: world.filming.calibration(name, start) for name in names}
+    start, cameras = recording.start, world.cameras
     views = [
         View(recording.motion.layout(f), cameras["eye"].world_from_camera) for f in first_frames
     ]

@@ -1,5 +1,6 @@
 """The tabletop as a scene, and a recording as shots of it."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -29,7 +30,7 @@ class Filming:
     """A curriculum's scene and cameras."""
 
     def __init__(self, curriculum: Curriculum) -> None:
-        self._curriculum, self._cameras = curriculum, curriculum.scenario.camera
+        self.curriculum, self._cameras = curriculum, curriculum.scenario.camera
         self.embodiment = HAND if curriculum.grasps else HOOK
         self._mounts = {
             name: (eye_pose(self.embodiment, name), EYE_FIELD_OF_VIEW_RAD) for name in EYES
@@ -39,7 +40,7 @@ class Filming:
     def parts(self) -> list[Part]:
         """The robot, a model of each object and the furniture, from front to back."""
         parts = robot_parts()
-        for name, body in self._curriculum.models.items():
+        for name, body in self.curriculum.models.items():
             parts.append(
                 Part(f"object {name}", body.solid.vertices_m, body.solid.faces, _srgb(body))
             )
@@ -70,6 +71,10 @@ class Filming:
             camera.world_from_camera @ CAMERA_FROM_OPENCV,
         )
 
+    def calibrations(self, start: Start) -> dict[str, Calibration]:
+        """Of each camera that the scenario has."""
+        return {name: self.calibration(name, start) for name in self._cameras.names}
+
     def shot(
         self,
         start: Start,
@@ -85,14 +90,10 @@ class Filming:
         """
         poses = self.embodiment.linkage.link_poses(joints_rad) | {"table": np.eye(4)}
         tints: dict[str, tuple[float, ...]] = {"table": start.table_srgb}
-        matrices = np.zeros((*object_poses.shape[:2], 4, 4))
-        matrices[..., :3, :3], matrices[..., :3, 3] = rotations(object_poses), object_poses[..., :3]
-        matrices[..., 3, 3], labels = 1, []
+        matrices, labels = _matrices(object_poses) * self._scales(start), []
         for place, body in enumerate(start.bodies):
-            model = self._curriculum.model_name(place, body)
-            scale = body.solid.size_m / self._curriculum.models[model].solid.size_m
-            labels.append(f"object {model}")
-            poses[labels[-1]], tints[labels[-1]] = matrices[:, place] * [*scale, 1], _srgb(body)
+            labels.append(f"object {self.curriculum.model_name(place, body)}")
+            poses[labels[-1]], tints[labels[-1]] = matrices[:, place], _srgb(body)
         return Shot(
             poses=poses if camera in EYES else poses | {"room": np.eye(4)},
             camera=self.camera(camera, start),
@@ -101,6 +102,25 @@ class Filming:
             tints=tints,
             labels=labels if labelled else None,
         )
+
+    def moving_poses(
+        self, starts: Sequence[Start], joints_rad: np.ndarray, object_poses: Sequence[np.ndarray]
+    ) -> list[np.ndarray]:
+        """For one frame of each of N worlds, the poses (B, 4, 4) of its shot's moving bodies."""
+        links = self.embodiment.linkage.moving_link_poses(joints_rad)
+        matrices, poses, first = _matrices(np.concatenate(object_poses)), [], 0
+        for start, own in zip(starts, links, strict=True):
+            rows, first = slice(first, first + len(start.bodies)), first + len(start.bodies)
+            poses.append(np.concatenate([own, matrices[rows] * self._scales(start)], dtype="f4"))
+        return poses
+
+    def _scales(self, start: Start) -> np.ndarray:
+        """(K, 1, 4): what stretches each object's model to its size."""
+        curriculum, scales = self.curriculum, np.ones((len(start.bodies), 1, 4))
+        for place, body in enumerate(start.bodies):
+            model = curriculum.models[curriculum.model_name(place, body)]
+            scales[place, 0, :3] = body.solid.size_m / model.solid.size_m
+        return scales
 
 
 def with_noise(rgb: np.ndarray, deviation: float, rng: np.random.Generator) -> np.ndarray:
@@ -113,6 +133,14 @@ def with_noise(rgb: np.ndarray, deviation: float, rng: np.random.Generator) -> n
     noise = stretches[rng.integers(len(stretches), size=rgb.shape[:2])].reshape(rgb.shape)
     noise += rgb
     return noise.clip(0, 255, out=noise).astype(np.uint8)
+
+
+def _matrices(poses: np.ndarray) -> np.ndarray:
+    """Poses (..., 7) as matrices (..., 4, 4)."""
+    matrices = np.zeros((*poses.shape[:-1], 4, 4))
+    matrices[..., :3, :3], matrices[..., :3, 3] = rotations(poses), poses[..., :3]
+    matrices[..., 3, 3] = 1
+    return matrices
 
 
 def _srgb(body: Body) -> tuple[float, ...]:

@@ -15,6 +15,7 @@ from nico_assets.robot import load_robot, posed_urdf
 
 STEPS_A_FRAME = 8
 GOVERNED = 0.85  # of the top speed, which leaves room for what a joint gains within one step
+STILL_RAD_S = 0.01
 HAND_LINKS = ("left_palm", "left_index", "left_ring", "left_thumb")
 # Stiffness in N·m/rad, damping in N·m·s/rad and the gearing's inertia in kg·m². Fingers are soft,
 # so that they wrap round what they hold.
@@ -31,15 +32,16 @@ class Physics:
     def __init__(self, embodiment: Embodiment) -> None:
         self.embodiment = embodiment
         self._count = len(embodiment.joints)
-        self._motors = [load_robot().joints[name] for name in embodiment.joints]
-        self._governed_rad_s = GOVERNED * min(motor.speed_rad_s for motor in self._motors)
-        self._compiled = lru_cache(8)(self._compile)
+        motors = [load_robot().joints[name] for name in embodiment.joints]
+        self._governed_rad_s = GOVERNED * min(motor.speed_rad_s for motor in motors)
         self.model: Any = None
         self.data: Any = None
 
     def reset(self, start: Start) -> None:
         solids = tuple(body.solid for body in start.bodies)
-        self.model, self.data, self._party_of_geom = self._compiled(solids)
+        if (model := _compiled(self.embodiment, solids)) is not self.model:
+            self.model, self.data = model, mujoco.MjData(model)
+            self._party_of_geom = model.geom_user[:, 0].astype(int)
         mujoco.mj_resetData(self.model, self.data)
         self._joints, self._set_points = self.data.qpos[: self._count], self.data.act
         self._joints[:] = self._set_points[:] = start.joints_rad[self.embodiment.action_of_joint]
@@ -82,6 +84,13 @@ class Physics:
         """(K, 7): x, y, z, qw, qx, qy, qz."""
         return self._poses.copy()
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether the arm is still, and all objects have been so for long enough to sleep."""
+        return bool(
+            (self.data.tree_asleep[1:] >= 0).all() and abs(self._speeds).max() < STILL_RAD_S
+        )
+
     def in_line_of_sight(self, eye_m: np.ndarray, place: int) -> bool:
         """Whether an object is the first thing on the way from a point to its centre."""
         hit, groups = np.zeros(1, np.int32), (np.arange(6) != HEAD_GROUP).astype(np.uint8)
@@ -98,14 +107,17 @@ class Physics:
             first, second = self._party_of_geom[np.concatenate(pairs)].T
             self.contacts[first, second] = self.contacts[second, first] = True
 
-    def _compile(self, solids: tuple[Solid, ...]) -> tuple[Any, Any, np.ndarray]:
-        spec = _bare_table(self.embodiment).copy()
-        for place, solid in enumerate(solids):
-            _add_object(spec, len(PARTIES) + place, solid)
-        model = spec.compile()
-        # A direct-current motor's torque falls from that at stall to nothing at its top speed.
-        model.dof_damping[: self._count] = [m.torque_n_m / m.speed_rad_s for m in self._motors]
-        return model, mujoco.MjData(model), model.geom_user[:, 0].astype(int)
+
+@lru_cache(32)
+def _compiled(embodiment: Embodiment, solids: tuple[Solid, ...]) -> Any:
+    """A model is only read, so worlds share it."""
+    spec = _bare_table(embodiment).copy()
+    for place, solid in enumerate(solids):
+        _add_object(spec, len(PARTIES) + place, solid)
+    model, motors = spec.compile(), [load_robot().joints[name] for name in embodiment.joints]
+    # A direct-current motor's torque falls from that at stall to nothing at its top speed.
+    model.dof_damping[: len(motors)] = [motor.torque_n_m / motor.speed_rad_s for motor in motors]
+    return model
 
 
 @cache

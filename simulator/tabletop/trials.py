@@ -1,53 +1,61 @@
-"""A policy's attempt at a sentence. Scoring, `execute` and Gymnasium all step through this."""
+"""An attempt that has ended, and the verdict on it."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dataset.tasks.curriculum import Curriculum, Plan, Setting
+from dataset.tasks.causes import Cause, cause_of
+from dataset.tasks.curriculum import Curriculum
 from dataset.tasks.judge import Verdict, judge
+from dataset.tasks.motion import Motion
 from dataset.tasks.sighting import Sighting, sight
-from dataset.tasks.task import Start, Step, Task
-from simulator.tabletop.demonstration import demonstrate, first_sound
-from simulator.tabletop.world import Observation, Policy, Recording, World
-
-
-@dataclass(frozen=True)
-class Shift:
-    """An object's jump across the table, which the judge doesn't blame on the robot."""
-
-    object: int
-    frame: int
-    by_m: np.ndarray  # (3,)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Problem:
-    start: Start
-    task: Task  # with a speed only where the instruction names one; empty if it is unknown
-    instruction: str
-    frames: int
-    plan: Plan | None = None
-    shift: Shift | None = None
+from dataset.tasks.task import Step
+from simulator.tabletop.actions import Done
+from simulator.tabletop.problems import Errand, Problem
+from simulator.tabletop.world import Recording
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One attempt at a sentence, judged."""
+    """The verdict is on the last errand that was begun, since all before it were done."""
 
     curriculum: Curriculum
     problem: Problem
     recording: Recording
-    verdict: Verdict
-    refused: str | None = None  # a model's reason for not acting
+    first_frames: tuple[int, ...] = (0,)  # of each errand that was begun
+    done: Done | None = None  # how the policy ended the last; None if its time ran out
 
     @property
     def success(self) -> bool | None:
         """None where the judge can't know what the sentence asked."""
         return self.verdict.success if self.problem.task else None
+
+    @property
+    def refused(self) -> str | None:
+        """The policy's reason for not acting."""
+        return self.done.refused if self.done else None
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        verdict = judge(self._errand.task, self.curriculum.skills, self._motion)
+        before = len(self.first_frames) - 1
+        if len(self.problem.errands) > 1 and verdict.reason:
+            verdict = replace(verdict, reason=f"instruction {before + 1}: {verdict.reason}")
+        return replace(verdict, steps_done=before + verdict.steps_done)
+
+    @property
+    def cause(self) -> Cause | None:
+        """The kind of failure."""
+        verdict, motion = self.verdict, self._motion
+        if verdict.success:
+            return None
+        if self.refused is not None:
+            return Cause.REFUSED
+        step = self.problem.task[verdict.steps_done]
+        timed_out = not self.done and verdict.frames.stop >= len(motion)
+        return cause_of(self.curriculum, step, motion[verdict.frames], timed_out)
 
     @property
     def instruction(self) -> str:
@@ -66,8 +74,8 @@ class Trial:
 
     @cached_property
     def sighting(self) -> Sighting:
-        likeliest = next((step.skill for step in self.problem.task), None)
-        return sight(self.curriculum, self.recording.motion, likeliest)
+        likeliest = next((step.skill for step in self._errand.task), None)
+        return sight(self.curriculum, self._motion, likeliest)
 
     @property
     def seen(self) -> str:
@@ -93,6 +101,18 @@ class Trial:
             "displacements_m": self._by_name(self.verdict.displacements_m),
         }
 
+    @property
+    def _errand(self) -> Errand:
+        return self.problem.errands[len(self.first_frames) - 1]
+
+    @cached_property
+    def _motion(self) -> Motion:
+        """Of the last errand. An object that jumped is taken to have lain there from the start."""
+        poses = self.recording.object_poses.copy()
+        if shift := self.problem.shift:
+            poses[: shift.frame, shift.object, :3] += shift.by_m
+        return replace(self.recording, object_poses=poses).motion[self.first_frames[-1] :]
+
     def _labels(self, step: Step) -> dict[str, str | None]:
         first, *others = (self.objects[number] for number in step.objects)
         return {
@@ -105,74 +125,3 @@ class Trial:
 
     def _by_name(self, values: np.ndarray) -> dict[str, list[float]]:
         return dict(zip(self.objects, values.tolist(), strict=True))
-
-
-class Attempt:
-    """A problem under way. Step it until it has ended, and then ask for its trial."""
-
-    def __init__(self, world: World, problem: Problem) -> None:
-        self._world, self.problem = world, problem
-        world.reset(problem.start)
-
-    @property
-    def ended(self) -> bool:
-        return self._world.frame >= self.problem.frames
-
-    def observe(self) -> Observation:
-        return self._world.observe(self.problem.instruction)
-
-    def step(self, action: np.ndarray) -> None:
-        self._world.step(action)
-        if (shift := self.problem.shift) and shift.frame == self._world.frame:
-            self._world.move(shift.object, shift.by_m)
-
-    def trial(self) -> Trial:
-        return judged(self._world.curriculum, self.problem, self._world.recording())
-
-
-def judged(curriculum: Curriculum, problem: Problem, recording: Recording) -> Trial:
-    poses = recording.object_poses.copy()
-    if shift := problem.shift:
-        poses[: shift.frame, shift.object, :3] += shift.by_m
-    motion = replace(recording, object_poses=poses).motion
-    return Trial(curriculum, problem, recording, judge(problem.task, curriculum.skills, motion))
-
-
-def rollout(world: World, policy: Policy, problem: Problem) -> Trial:
-    attempt = Attempt(world, problem)
-    while not attempt.ended:
-        attempt.step(policy(attempt.observe()))
-    return attempt.trial()
-
-
-def pose_problem(world: World, plan: Plan, rng: np.random.Generator) -> Problem:
-    """A fresh draw of a plan, which the expert has shown can be solved."""
-    shown, curriculum = demonstrate(world, plan, rng), world.curriculum
-    task, sentence = tuple(span.step for span in shown.label.steps), shown.label.task
-    return Problem(
-        start=shown.recording.start,
-        task=curriculum.asked(sentence, task, shown.views) or task,
-        instruction=sentence,
-        frames=curriculum.frames_allowed(len(shown.recording)),
-        plan=plan,
-    )
-
-
-def lay_for(
-    world: World, sentence: str, objects: Sequence[str] | None, rng: np.random.Generator
-) -> None:
-    """Lay a table for a sentence as someone typed it, with `objects` from left to right."""
-    first_sound(world, world.curriculum.improvise(sentence, objects, _setting(world, rng)))
-
-
-def free_tables(
-    world: World, sentence: str, objects: Sequence[str] | None, rng: np.random.Generator
-) -> Iterator[Start]:
-    """Lay table after table for no task. Without `objects`, each has what any words name."""
-    drafts = world.curriculum.free_drafts(sentence, objects, _setting(world, rng))
-    while True:
-        yield first_sound(world, drafts).start
-
-
-def _setting(world: World, rng: np.random.Generator) -> Setting:
-    return Setting(world.home_rad, world.filming.calibration("eye").world_from_camera, rng)

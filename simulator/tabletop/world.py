@@ -1,43 +1,26 @@
 """The world that experts and policies act in. It records all that happens in it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from dataset.plumbing.errors import NicoError
+from dataset.storage.labels import Calibration
 from dataset.tasks.curriculum import Curriculum
 from dataset.tasks.layout import Body, Layout, Thing, lay_out
 from dataset.tasks.motion import PARTIES, TABLE, Motion
 from dataset.tasks.sampled.references import View
 from dataset.tasks.task import Start
+from nico_assets.hand import Hand
 from simulator.rendering.scene import Footage, Shot
 from simulator.rendering.studio import RendererName, Studio
-from simulator.tabletop.filming import Filming, with_noise
+from simulator.tabletop.filming import Filming
+from simulator.tabletop.observation import Observation, Picture
 from simulator.tabletop.physics import Physics
-
-MAX_TARGET_RAD = 4 * np.pi  # a noisy policy may overshoot a limit, but not by whole turns
-
-
-@dataclass
-class Observation:
-    """What a live robot has. The image is rendered only if it is asked for."""
-
-    instruction: str
-    frame: int  # 0 at the start of each episode
-    joints_rad: np.ndarray  # an angle for each action
-    _look: Callable[[], np.ndarray] = field(repr=False)
-
-    @cached_property
-    def image(self) -> np.ndarray:
-        """The eye's view, (H, W, 3) uint8."""
-        return self._look()
-
-
-Policy = Callable[[Observation], np.ndarray]
-"""Gives the targets for the next frame, in radians."""
+from simulator.tabletop.viewfinder import Instant, Viewfinder
 
 
 @dataclass(frozen=True)
@@ -65,14 +48,48 @@ class Recording:
 
 
 class World:
-    """A curriculum's physics and, given a way to render, the eye's view of it."""
+    """A curriculum's physics and, given a viewfinder, its cameras' views.
+
+    Worlds that share a viewfinder each have a slot of their own.
+    """
 
     def __init__(
-        self, curriculum: Curriculum, render: Callable[[Shot], Footage] | None = None
+        self, curriculum: Curriculum, viewfinder: Viewfinder | None = None, slot: int = 0
     ) -> None:
-        self.curriculum, self.filming, self._render = curriculum, Filming(curriculum), render
-        self.embodiment = self.filming.embodiment
+        self.curriculum, self.filming = curriculum, Filming(curriculum)
+        self._viewfinder, self.slot, self.embodiment = viewfinder, slot, self.filming.embodiment
         self.physics, self._vary = Physics(self.embodiment), curriculum.scenario.variation
+
+    @cached_property
+    def hand(self) -> Hand:
+        return Hand(self.embodiment)
+
+    @property
+    def viewfinder(self) -> Viewfinder:
+        if self._viewfinder is None:
+            raise NicoError("this world was made without a renderer, so it has no images.")
+        return self._viewfinder
+
+    @property
+    def cameras(self) -> dict[str, Calibration]:
+        self._cameras: dict[str, Calibration] = self._cameras or self.filming.calibrations(
+            self.start
+        )
+        return self._cameras
+
+    @property
+    def instant(self) -> Instant:
+        joints_rad, _, poses, _ = self._now
+        return Instant(self.slot, self.start, self.frame, joints_rad, poses)
+
+    @property
+    def sensed_rad(self) -> np.ndarray:
+        return self._now[1].copy()
+
+    @property
+    def targets_rad(self) -> np.ndarray:
+        """What the motors were last told."""
+        return self._rows[-1][-1] if self._rows else self.start.joints_rad
 
     @property
     def home_rad(self) -> np.ndarray:
@@ -85,31 +102,37 @@ class World:
     def reset(self, start: Start) -> None:
         self.start, self._noise = start, np.random.default_rng(start.noise_seed)
         self._rows: list[tuple[np.ndarray, ...]] = []
+        self._cameras = {}
         self.physics.reset(start)
         self._sense()
 
     def observe(self, instruction: str) -> Observation:
-        start, frame, (joints_rad, sensed_rad, poses, _) = self.start, self.frame, self._now
-        look = partial(self._image, start, joints_rad, poses, frame)
-        return Observation(instruction, frame, sensed_rad.copy(), look)
+        return observe([self], [instruction], [self.frame])[0]
 
     def image_in(self, recording: Recording, frame: int) -> np.ndarray:
         """What the eye saw in a frame of a recording."""
-        return self._image(
-            recording.start, recording.joints_rad[frame], recording.object_poses[frame], frame
-        )
+        poses = recording.joints_rad[frame], recording.object_poses[frame]
+        return self.viewfinder.look([Instant(self.slot, recording.start, frame, *poses)], "eye")[
+            0
+        ].rgb
 
     def move(self, place: int, by_m: np.ndarray) -> None:
         """Make an object jump by (3,)."""
         self.physics.move(place, by_m)
         self._sense()
 
-    def step(self, action: np.ndarray) -> None:
-        """Command the motors for a frame."""
-        targets_rad = self._checked(action)
+    def step(self, targets_rad: np.ndarray) -> None:
+        """Command the motors for a frame. The array is kept, so it must not be changed later."""
         self._rows.append((*self._now, targets_rad))
         self.physics.step(targets_rad)
         self._sense()
+
+    def rest(self, until: int) -> None:
+        """Hold the motors until a frame, or only for as long as anything still moves."""
+        settled = False
+        while not settled and self.frame < until:
+            settled = self.physics.at_rest and self.frame > 0
+            self.step(self.targets_rad)
 
     def recording(self) -> Recording:
         joints, sensed, poses, contacts, actions = map(np.array, zip(*self._rows, strict=True))
@@ -128,12 +151,10 @@ class World:
 
     def view(self) -> View:
         """The table as it lies, for telling what a sentence names."""
-        return View(self.layout(), self.filming.calibration("eye", self.start).world_from_camera)
+        return View(self.layout(), self.cameras["eye"].world_from_camera)
 
     def render(self, shot: Shot) -> Footage:
-        if self._render is None:
-            raise NicoError("this world was made without a renderer, so it has no images.")
-        return self._render(shot)
+        return self.viewfinder.studio.render(shot)
 
     def fault_in_start(self) -> tuple[Body, str] | None:
         """An object that won't do, and why. Each must stand free and be seen whole."""
@@ -161,13 +182,6 @@ class World:
                 return thing
         return None
 
-    def _image(
-        self, start: Start, joints_rad: np.ndarray, poses: np.ndarray, frame: int
-    ) -> np.ndarray:
-        rgb = self.render(self.filming.shot(start, joints_rad[None], poses[None])).rgb
-        rng = np.random.default_rng([start.noise_seed, frame])
-        return np.ascontiguousarray(with_noise(rgb, self._vary.pixel_noise, rng)[0])
-
     def _sense(self) -> None:
         physics = self.physics
         joints_rad = physics.joints_rad
@@ -176,25 +190,35 @@ class World:
             sensed_rad += self._noise.normal(0, self._vary.joint_noise_rad, len(sensed_rad))
         self._now = joints_rad, sensed_rad, physics.object_poses, physics.contacts
 
-    def _checked(self, action: np.ndarray) -> np.ndarray:
-        """The targets, in an array that no policy holds."""
-        try:
-            targets_rad = np.array(action, float)
-        except (TypeError, ValueError, RuntimeError):
-            targets_rad = np.empty(0)
-        count = len(self.embodiment.home_rad)
-        if targets_rad.shape == (count,) and np.abs(targets_rad).max() <= MAX_TARGET_RAD:
-            return targets_rad
-        if targets_rad.shape != (count,) or not np.isfinite(targets_rad).all():
-            raise NicoError(f"an action is {count} finite joint angles in radians, not {action!r}.")
-        raise NicoError(
-            f"an action is in radians, and {targets_rad.round(1).tolist()} look like degrees; "
-            "convert them with numpy.radians."
-        )
+
+def observe(
+    worlds: Sequence[World], instructions: Sequence[str], frames: Sequence[int]
+) -> list[Observation]:
+    """What each world's robot has now. To read one's picture renders that camera for them all."""
+    instants = [world.instant for world in worlds]
+    pictures = cache(lambda camera: worlds[0].viewfinder.look(instants, camera))
+
+    def look(row: int, camera: str) -> Picture:
+        return pictures(camera)[row]
+
+    return [
+        Observation(text, frame, w.sensed_rad, w.cameras, w.slot, partial(look, row), w.hand)
+        for row, (w, text, frame) in enumerate(zip(worlds, instructions, frames, strict=True))
+    ]
+
+
+@contextmanager
+def open_worlds(
+    curriculum: Curriculum, count: int, renderer: RendererName = "raster"
+) -> Iterator[list[World]]:
+    """Worlds with images, which share one Blender process."""
+    filming = Filming(curriculum)
+    with Studio(filming.parts(), renderer) as studio:
+        viewfinder = Viewfinder(filming, studio)
+        yield [World(curriculum, viewfinder, slot) for slot in range(count)]
 
 
 @contextmanager
 def open_world(curriculum: Curriculum, renderer: RendererName = "raster") -> Iterator[World]:
-    """A world with images."""
-    with Studio(Filming(curriculum).parts(), renderer) as studio:
-        yield World(curriculum, studio.render)
+    with open_worlds(curriculum, 1, renderer) as (world,):
+        yield world

@@ -11,8 +11,9 @@ from dataset.tasks.motion import TABLE
 from dataset.tasks.scenario_file import load_scenario
 from nico_assets.embodiments import HOOK
 from simulator.tabletop import demonstration
+from simulator.tabletop.attempts import play
 from simulator.tabletop.demonstration import check_feasible, demonstrate, episode_rng
-from simulator.tabletop.trials import pose_problem, rollout
+from simulator.tabletop.posing import pose
 from simulator.tabletop.world import World
 
 LIMITS_RAD = HOOK.limits_rad
@@ -78,8 +79,9 @@ def test_the_arm_passes_through_nothing(small_corpus):
 
 def test_cubes_stay_put_unless_touched():
     world = World(curriculum_of(load_scenario("colours-3")))
-    problem = pose_problem(world, world.curriculum.plans(1)[0], np.random.default_rng(0))
-    poses = rollout(world, lambda seen: problem.start.joints_rad, problem).recording.object_poses
+    problem = pose(world, world.curriculum.plans(1)[0], np.random.default_rng(0)).problem
+    (trial,) = play([world], [problem], lambda own: own[0].take(problem.start.joints_rad))
+    poses = trial.recording.object_poses
     assert len(poses) == 100 and np.abs(poses - poses[0]).max() < 5e-4
 
 

@@ -23,7 +23,6 @@ from dataset.tasks.motion import HAND, TABLE
 from dataset.tasks.scenario_file import load_scenario
 from dataset.verification import verify
 from simulator.generation import generate
-from simulator.scoring import REPORTED_STREAM, score
 from simulator.tabletop.demonstration import demonstrate, episode_rng
 from simulator.tabletop.world import World
 
@@ -247,21 +246,12 @@ def test_what_cannot_be_generated_is_refused(scenario_from, tmp_path, text, opti
     assert not (tmp_path / "out").exists()
 
 
-def test_the_experts_actions_score_and_standing_still_does_not():
-    world = World(curriculum_of(load_scenario("open")))
-    plans = world.curriculum.trial_plans(2, "test", 15)
-    shown = [demonstrate(world, plan, episode_rng(plan, 0, REPORTED_STREAM)) for plan in plans]
-    scripts = {one.label.task: one.recording.actions_rad for one in shown}
-
-    def replay(seen):
-        script = scripts[seen.instruction]
-        return script[min(seen.frame, len(script) - 1)]
-
-    result = score(replay, "open", fold=2, trials=15)
-    assert result.success == 1 and max(len(t.problem.task) for t in result.trials) > 1
-    assert len(result.by_skill) >= 10
-    idle = score(lambda seen: seen.joints_rad, "open", fold=2, trials=15)
-    assert idle.success == 0 and all("failed because" in trial.seen for trial in idle.trials)
+def test_the_hands_pose_is_stored_beside_the_angles(open_corpus):
+    hand, episode = World(open_corpus.curriculum).hand, open_corpus[9]
+    for name, angles_rad in (("hand_pose", episode.joints), ("hand_action", episode.commands)):
+        poses = episode.read(name)
+        assert poses == pytest.approx(hand.poses(angles_rad), abs=1e-5)
+        assert 0 < np.abs(np.diff(poses, axis=0)).max() < 0.2
 
 
 @pytest.mark.filterwarnings("ignore:.*symmetric and normalized")

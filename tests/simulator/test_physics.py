@@ -53,7 +53,7 @@ def test_the_chest_stops_the_arm(scenario):
     ):  # round the table's edge
         targets[:4] = angles
         for _ in range(30):
-            world.step(targets)
+            world.step(targets.copy())
     recording = world.recording()
     assert recording.contacts[-1, [HAND, ARM], ROBOT].any()
     assert np.abs(recording.sensed_rad[-1] - targets).max() > 0.3

@@ -12,10 +12,11 @@ from scipy.spatial.transform import Rotation
 from dataset.plumbing.errors import NicoError
 from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.scenario_file import load_scenario
+from simulator.rendering.scene import Glance
 from simulator.rendering.studio import Studio
 from simulator.tabletop.demonstration import demonstrate, episode_rng
 from simulator.tabletop.filming import Filming, with_noise
-from simulator.tabletop.world import World
+from simulator.tabletop.world import World, open_world
 
 CURRICULUM = curriculum_of(load_scenario("randomised"))
 FILMING = Filming(CURRICULUM)
@@ -146,3 +147,30 @@ def test_sensor_noise_has_the_stated_size_and_differs_by_frame():
     noisy = with_noise(np.full((2, 120, 160, 3), 128, np.uint8), 0.02, np.random.default_rng(0))
     assert noisy.std() == pytest.approx(0.02 * 255, rel=0.03)
     assert abs(np.corrcoef(noisy.reshape(2, -1))[0, 1]) < 0.02
+
+
+@pytest.mark.parametrize("scenario", ["randomised", "open"])
+def test_live_views_side_by_side_show_what_whole_shots_do(scenario):
+    curriculum = curriculum_of(load_scenario(scenario))
+    plans, hidden = curriculum.plans(4)[:3], World(curriculum)
+    recordings = [demonstrate(hidden, plan, episode_rng(plan, 0)).recording for plan in plans]
+    with open_world(curriculum) as world:
+        for own in (recordings[:2], recordings[1:]):  # the second pair takes over the slots
+            shots = [world.filming.shot(r.start, r.joints_rad, r.object_poses) for r in own]
+            whole = [world.render(shot).rgb for shot in shots]
+            assert all((film[0] != film[40]).mean() > 0.02 for film in whole)
+            for frame in [*range(0, 48, 2), 5, 5]:
+                glances = [
+                    Glance(slot, poses, None if frame else shots[slot])
+                    for slot, poses in enumerate(
+                        world.filming.moving_poses(
+                            [r.start for r in own],
+                            np.array([r.joints_rad[frame] for r in own]),
+                            [r.object_poses[frame] for r in own],
+                        )
+                    )
+                ]
+                for footage, film in zip(
+                    world.viewfinder.studio.glance(glances), whole, strict=True
+                ):
+                    assert (footage.rgb[0] != film[frame]).any(2).sum() <= 3

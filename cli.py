@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -12,7 +12,7 @@ import dataset.commands
 import grounding.commands
 import pvae.commands
 import simulator.commands
-from dataset.plumbing.console import CorpusArgument, JsonOption, SkillsOption, report
+from dataset.plumbing.console import CorpusArgument, JsonOption, SeedOption, SkillsOption, report
 from dataset.plumbing.errors import NicoError
 
 app = typer.Typer(
@@ -24,6 +24,71 @@ app = typer.Typer(
 )
 for package in (simulator, dataset, pvae, grounding):
     app.add_typer(package.commands.app)
+
+
+@app.command()
+def score(
+    policy: Annotated[
+        str, typer.Argument(help="A run's folder, FILE.py:Name, ws://HOST:PORT, expert or lookup.")
+    ],
+    scenario: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE|CORPUS", help="[default: a run's own, or else open]"),
+    ] = None,
+    axis: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="plain, combinations, wording, clutter, light, table, camera, moved or chain. "
+            "Can be repeated. [default: all]"
+        ),
+    ] = None,
+    trials: Annotated[int | None, typer.Option(min=1, help="For each axis. [default: 200]")] = None,
+    controls: Annotated[
+        int | None,
+        typer.Option(min=0, help="Pairs of trials for each control. [default: 24; 0 with --axis]"),
+    ] = None,
+    fold: Annotated[int | None, typer.Option(help="[default: a run's own, or else 0]")] = None,
+    seed: SeedOption = 0,
+    development: Annotated[
+        bool, typer.Option("--development", help="Other trials than are reported, for tuning.")
+    ] = False,
+    out: Annotated[Path | None, typer.Option(help="[default: scores/NAME]")] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, help="Copies of the policy. [default: one a core; one for ws://]"),
+    ] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds that one answer may take.")] = 60,
+    renderer: Annotated[
+        Literal["raster", "cycles"] | None, typer.Option(help="[default: a corpus's, or raster]")
+    ] = None,
+    skills: SkillsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a policy on the benchmark, or finish doing so."""
+    from simulator import scoring
+    from simulator.benchmark.reports import score_text
+
+    usual_controls = 0 if axis else min(scoring.CONTROL_PAIRS, trials or scoring.TRIALS)
+    options: dict[str, Any] = {
+        "axes": ",".join(axis or ["all"]).split(","),
+        "trials": trials,
+        "controls": usual_controls if controls is None else controls,
+        "seed": seed,
+        "development": development,
+        "out": out or scoring.NEW_FOLDER,
+        "workers": workers,
+        "timeout_s": timeout,
+        "renderer": renderer,
+        "skills": skills or (),
+    }
+    if policy not in ("expert", "lookup") and Path(policy).expanduser().is_dir():
+        from pvae import execution
+
+        result = execution.score(policy, scenario, fold=fold, **options)
+    else:
+        result = scoring.score(policy, scenario or "open", fold=fold or 0, **options)
+    summary = result.summary() | {"folder": str(result.folder)}
+    report(summary, as_json, f"{score_text(summary)}\n\nThe trials are in {result.folder}.")
 
 
 @app.command()

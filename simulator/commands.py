@@ -101,3 +101,33 @@ def check(
     result = {"ok": sound, "skills": {name: asdict(found) for name, found in reports.items()}}
     report(result, as_json, "\n".join(lines))
     raise typer.Exit(0 if sound else 1)
+
+
+@app.command()
+def compare(
+    scores: Annotated[
+        list[str],
+        typer.Argument(metavar="[NAME=]SCORE...", help="Scores' folders. One NAME pools several."),
+    ],
+    as_json: JsonOption = False,
+) -> None:
+    """Set scores side by side, each paired by trial with the first."""
+    from simulator.benchmark import comparing
+    from simulator.benchmark.reports import comparison_text
+
+    result = comparing.compare(comparing.named(scores))
+    report(result, as_json, comparison_text(result))
+
+
+@app.command()
+def replay(
+    score: Annotated[Path, typer.Argument(help="A score's folder.")],
+    trial: Annotated[str, typer.Argument(help="Its name in trials.parquet, as in light-3.")],
+    out: Annotated[Path | None, typer.Option(help="[default: TRIAL.gif]")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Save a scored trial as a GIF."""
+    from simulator.benchmark import replaying
+
+    path = replaying.replay(score, trial, out or f"{trial}.gif")
+    report({"path": str(path)}, as_json, f"Wrote {path}")

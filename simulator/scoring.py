@@ -1,125 +1,218 @@
-"""Scoring a policy on what a fold holds out. The bundled model is scored by this alone."""
+"""Scoring a policy on the benchmark. The bundled model is scored by this alone."""
 
-from collections import defaultdict
+import json
+import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from itertools import count
 from math import ceil
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
-from dataset.plumbing.console import progress
+import pyarrow as pa
+
+from dataset import VERSION
+from dataset.corpus import Corpus
+from dataset.plumbing.console import note, progress
 from dataset.plumbing.errors import NicoError
-from dataset.skills.library import SkillFiles, read_skill_files
+from dataset.plumbing.jobs import Job, Product
+from dataset.skills.library import SkillFile, SkillFiles, read_skill_files
+from dataset.sources import Source, open_source
 from dataset.tasks.curricula import curriculum_of
-from dataset.tasks.curriculum import Plan
-from dataset.tasks.scenario_file import ScenarioSource, load_scenario
+from dataset.tasks.curriculum import Scenario
+from simulator.benchmark.bench import Commission
+from simulator.benchmark.crew import try_lots
+from simulator.benchmark.entrants import LOOKUP, Entrant, entrant_of
+from simulator.benchmark.guarding import PolicyError
+from simulator.benchmark.results import RECORD, TABLE, Record, read_record, read_rows
+from simulator.benchmark.results import Score as Score
+from simulator.benchmark.rows import OUTCOME, parquet
+from simulator.benchmark.suite import AXES as AXES
+from simulator.benchmark.suite import MAX_TRIALS, Suite
+from simulator.benchmark.tickets import Settings, Ticket, lots
+from simulator.jobs.workers import default_workers
 from simulator.rendering.studio import RendererName
-from simulator.tabletop.demonstration import episode_rng
-from simulator.tabletop.shifting import shifted
-from simulator.tabletop.trials import Trial, pose_problem, rollout
-from simulator.tabletop.world import Policy, World, open_world
+from simulator.tabletop.actions import Done as Done
 
-TRIALS = 200
-DEVELOPMENT_STREAM, REPORTED_STREAM = 2, 4  # no corpus has their draws, and they share none
-
-
-@dataclass(frozen=True)
-class Score:
-    trials: Sequence[Trial]
-
-    @property
-    def success(self) -> float:
-        return sum(bool(trial.success) for trial in self.trials) / len(self.trials)
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval of `success`."""
-        from scipy.stats import binomtest  # slow to import
-
-        wins = sum(bool(trial.success) for trial in self.trials)
-        low, high = binomtest(wins, len(self.trials)).proportion_ci(method="wilson")
-        return float(low), float(high)
-
-    @property
-    def by_skill(self) -> dict[str, float]:
-        """The success of the trials that have one step."""
-        outcomes = defaultdict(list)
-        for trial in self.trials:
-            if len(trial.problem.task) == 1:
-                outcomes[trial.problem.task[0].skill].append(bool(trial.success))
-        return {skill: sum(own) / len(own) for skill, own in sorted(outcomes.items())}
-
-    @property
-    def by_steps(self) -> dict[str, dict[str, float]]:
-        """The success and the number of the trials that have one step, and of those with more."""
-        outcomes = defaultdict(list)
-        for trial in self.trials:
-            outcomes["one" if len(trial.problem.task) == 1 else "several"].append(
-                bool(trial.success)
-            )
-        return {
-            k: {"success": sum(own) / len(own), "trials": len(own)}
-            for k, own in sorted(outcomes.items())
-        }
-
-    def summary(self) -> dict[str, Any]:
-        plans = (trial.problem.plan for trial in self.trials)
-        return {
-            "success": self.success,
-            "interval_95": self.interval,
-            "trials": len(self.trials),
-            "patterns": len({plan.pattern_number for plan in plans if plan}),
-            "by_skill": self.by_skill,
-            "by_steps": self.by_steps,
-        }
-
-
-def score_in(
-    world: World,
-    policy: Policy,
-    plans: Sequence[Plan],
-    *,
-    trials: int = TRIALS,
-    seed: int = 0,
-    development: bool = False,
-    moved: bool = False,
-) -> Score:
-    """Try fresh draws of each plan equally often, `trials` times or more in all.
-
-    With `moved`, the object jumps 3 cm in the first second. Only tasks of one step are tried then.
-    """
-    stream = DEVELOPMENT_STREAM if development else REPORTED_STREAM
-    rounds, results = ceil(trials / len(plans)), []
-    with progress("Carrying out sentences", rounds * len(plans)) as advance:
-        for plan in (replace(plan, repeat=number) for number in range(rounds) for plan in plans):
-            rng = episode_rng(plan, seed, stream)
-            problem = pose_problem(world, plan, rng)
-            if own := shifted(world, problem, rng) if moved else problem:
-                results.append(rollout(world, policy, own))
-            advance(1)
-    return Score(results)
+TRIALS, CONTROL_PAIRS, TIMEOUT_S = 200, 24, 60.0
+SCORE = Product(noun="score", last_file=RECORD, read_finished=read_record, start_model=Settings)
+NEW_FOLDER = Path("scores")  # as `out`: a folder in it that is named after the policy
 
 
 def score(
-    policy: Policy,
-    scenario: ScenarioSource = "colours-6",
+    policy: Any,
+    scenario: Source = "colours-6",
     *,
+    axes: str | Sequence[str] = "combinations",
+    controls: int = 0,
     fold: int = 0,
-    trials: int = TRIALS,
+    trials: int | None = None,
     seed: int = 0,
-    renderer: RendererName = "raster",
+    out: str | Path | None = None,
+    workers: int | None = None,
+    timeout_s: float = TIMEOUT_S,
+    renderer: RendererName | None = None,
     development: bool = False,
     skills: SkillFiles = (),
 ) -> Score:
-    """Try what a fold holds out, `trials` times or more, and each listed pattern equally often.
+    """Try a policy, or finish doing so. The arguments are those of `nico score`.
 
-    Tune a policy with `development`. Those trials are never the reported ones, whatever the seed.
+    `axes` may be "all", for each that the scenario has. `controls` counts the pairs of trials of
+    each control. Without `out`, the trials are kept only as long as the result is. A policy that
+    is given as an object runs in this process, unless `workers` is given.
     """
-    for name, value, least in (("trials", trials, 1), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or value < least:
-            raise NicoError(f"{name} must be a whole number of {least} or more, not {value!r}.")
-    files = read_skill_files(skills)
-    curriculum = curriculum_of(load_scenario(scenario, files), files, complete=True)
-    plans = curriculum.trial_plans(fold, "test", trials)
-    with open_world(curriculum, renderer) as world:
-        return score_in(world, policy, plans, trials=trials, seed=seed, development=development)
+    _require_whole(trials=(trials, 1), controls=(controls, 0), workers=(workers, 1), seed=(seed, 0))
+    if not 0 < timeout_s <= 1e6:
+        raise NicoError(f"the timeout must be a number of seconds above 0, not {timeout_s!r}.")
+    entrant, files = entrant_of(policy), read_skill_files(skills)
+    chosen, corpus = open_source(scenario, files)
+    # A run is also tried without its users' skills, since `train` may lack their files.
+    curriculum_of(chosen, files, complete=not entrant.trained_on)
+    trained_on, own_fold = entrant.trained_on or (None, fold)
+    if own_fold != fold:
+        raise NicoError(f"{entrant.name} trained on what fold {fold} tests; its own is {own_fold}.")
+    suite = Suite(chosen, fold, files, development=development, trained_on=trained_on)
+    tried, skipped = _axes(suite, axes)
+    settings = Settings(
+        policy=entrant.name,
+        policy_sha256=corpus.fingerprint if corpus and entrant.name == LOOKUP else entrant.sha256,
+        scenario=chosen,
+        fold=fold,
+        seed=seed,
+        development=development,
+        renderer=renderer or (corpus and corpus.manifest.renderer) or "raster",
+        trials={axis: trials or _usual_trials(suite.patterns(axis)) for axis in tried},
+        controls=dict.fromkeys(suite.controls(), controls) if controls else {},
+    )
+    job = Job(SCORE, _folder(out, entrant, settings), settings)
+    if job.already_finished():
+        note(f"{job.folder} is already scored; these are its stored trials.")
+        return Score(job.folder, files)
+    try:
+        with job.working():
+            usual = default_workers() if entrant.workers is None else entrant.workers
+            if entrant.name == LOOKUP and entrant.sealed:
+                entrant = _with_lookup(entrant, chosen, corpus, files, fold, workers or usual)
+            commission = Commission(
+                settings=settings,
+                files=files,
+                trained_on=trained_on,
+                make=entrant.make,
+                folder=job.folder,
+                timeout_s=timeout_s,
+            )
+            _complete(job, commission, workers or usual, keeps=out is not None)
+            versions = {"nico-tabletop": VERSION, "mujoco": version("mujoco")}
+            record = Record(**dict(settings), skipped_axes=skipped, versions=versions)
+            job.put(RECORD, json.dumps(record.model_dump(mode="json"), indent=1).encode())
+        result = Score(job.folder, files)
+    except BaseException:
+        if out is None:
+            shutil.rmtree(job.folder, ignore_errors=True)
+        raise
+    if out is None:
+        weakref.finalize(result, shutil.rmtree, job.folder, ignore_errors=True)
+    return result
+
+
+def _complete(job: Job, commission: Commission, workers: int, keeps: bool) -> None:
+    """Try the lots that are missing, and write the table of all trials that are done."""
+    every = lots(commission.settings)
+    missing = {n: lot for n, lot in enumerate(every) if not commission.finished(n).is_file()}
+    total, left = (sum(map(len, own)) for own in (every, missing.values()))
+    if job.begun:
+        note(f"Resuming {job.folder}: at most {left:,} of {total:,} trials are left.")
+    job.begin(job.settings)
+    try:
+        with progress("Trying the policy", total, total - left) as advance:
+            if missing:
+                with closing(try_lots(commission, missing, workers)) as finished:
+                    for lot in finished:
+                        advance(len(missing[lot]))
+    except NicoError as error:
+        if not (kept := len(_write_table(job, commission, every))):
+            job.abandon([TABLE])
+        elif keeps and isinstance(error, PolicyError):
+            raise PolicyError(
+                f"{error}\n{kept:,} finished trials are kept in {job.folder / TABLE}. The same "
+                "command goes on from there."
+            ) from error.__cause__
+        raise
+    _write_table(job, commission, every)
+
+
+def _write_table(job: Job, commission: Commission, every: Sequence[Sequence[Ticket]]) -> pa.Table:
+    """In the order of the axes and then the controls, each by number."""
+    parts = [OUTCOME.empty_table()]
+    for lot in range(len(every)):
+        paths = [p for p in (commission.finished(lot), commission.begun(lot)) if p.is_file()]
+        parts += [read_rows(path, OUTCOME.names) for path in paths[:1]]
+    rows, kinds = pa.concat_tables(parts), [*AXES, *commission.settings.controls]
+    names = rows.select(["axis", "control"]).to_pylist()
+    ranks = [kinds.index(row["axis"] or row["control"]) for row in names]
+    rows = rows.take(pa.array(sorted(range(len(rows)), key=ranks.__getitem__), pa.int64()))
+    job.put(TABLE, parquet(rows.combine_chunks()))
+    return rows
+
+
+def _axes(suite: Suite, axes: str | Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Those to try, and why each of the others is left out."""
+    names = [name.strip().lower() for name in ([axes] if isinstance(axes, str) else axes)]
+    if not names:
+        raise NicoError("name an axis, or all.")
+    obstacles = {axis: suite.obstacle(axis) for axis in (AXES if "all" in names else names)}
+    skipped = {axis: why for axis, why in obstacles.items() if why}
+    for axis, why in skipped.items():
+        if axis in names:
+            raise NicoError(f"the axis {axis} can't be tried: {why}.")
+    return [axis for axis in AXES if axis in obstacles and axis not in skipped], skipped
+
+
+def _usual_trials(patterns: int) -> int:
+    """Enough to try each listed pattern equally often."""
+    return min(ceil(TRIALS / patterns) * patterns, MAX_TRIALS)
+
+
+def _folder(out: str | Path | None, entrant: Entrant, settings: Settings) -> Path:
+    if out is None:
+        return Path(tempfile.mkdtemp(prefix="nico-score-"))
+    if out is not NEW_FOLDER:
+        return Path(out).expanduser()
+    name = re.sub(r"\W+", "-", entrant.name).strip("-")
+    for number in count(1):
+        job = Job(SCORE, NEW_FOLDER / (name if number == 1 else f"{name}-{number}"), settings)
+        # Its weights or its server may have changed since a policy that isn't sealed was scored.
+        fits = job.begun or (entrant.sealed and (job.folder / RECORD).is_file())
+        if not job.folder.exists() or (fits and not job.clashes()):
+            break
+    return job.folder
+
+
+def _with_lookup(
+    entrant: Entrant,
+    scenario: Scenario,
+    corpus: Corpus | None,
+    files: Sequence[SkillFile],
+    fold: int,
+    workers: int,
+) -> Entrant:
+    from simulator.benchmark.lookup import Lookup, entries_in, entries_of  # slow to import
+
+    entries = entries_in(corpus, fold) if corpus else entries_of(scenario, files, fold, workers)
+    return replace(entrant, make=partial(Lookup, scenario, entries))
+
+
+def _require_whole(**numbers: tuple[Any, int]) -> None:
+    for name, (value, least) in numbers.items():
+        most = 2**32 - 1 if name == "seed" else MAX_TRIALS
+        if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
+            raise NicoError(
+                f"{name} must be a whole number from {least} to {most:,}, not {value!r}."
+            )

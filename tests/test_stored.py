@@ -12,6 +12,7 @@ from grounding.model import Model
 from pvae import execution
 from pvae.evaluation import evaluate
 from pvae.run import Run
+from simulator.scoring import Score
 from simulator.tabletop.filming import Filming
 
 STORED = Path(__file__).with_name("stored")
@@ -32,6 +33,19 @@ def test_corpus_format_2():
     assert episode.steps[1].sentences[2] == "could you push the lime green block forward quickly?"
     assert episode.start.bodies[2].name == "pink cylinder 2"
     assert episode.images.sum() == 87657331
+
+
+def test_corpus_format_3():
+    assert verify(STORED / "corpus-3").ok
+    episode = Corpus(STORED / "corpus-3")[0]
+    assert episode.read("observation.images.eye_depth")[0, 8, 8] == pytest.approx(0.3887, abs=1e-4)
+    assert episode.read("task_index")[:3].tolist() == [5, 4, 1]
+    assert episode.read("hand_action")[0, :3] == pytest.approx([0.3286, 0.182, 0.5513], abs=1e-4)
+
+
+def test_score_format_1():
+    found = Score(STORED / "score-1")
+    assert found.by_axis == {"moved": 1} and found.trial("moved-0").success
 
 
 def test_run_format_1():

@@ -1,0 +1,1 @@
+"""The benchmark: its trials, the policies that enter it, and its results."""

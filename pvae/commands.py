@@ -125,9 +125,10 @@ def execute(
     as_json: JsonOption = False,
 ) -> None:
     """Carry out a sentence in the simulator, or talk to the robot at one table."""
+    from dataset.plumbing.folders import require_new_gif
     from pvae import talking
     from pvae.run import Run
-    from pvae.table import open_table, require_new_gif
+    from pvae.table import open_table
 
     if out is not None:
         require_new_gif(out)

@@ -21,7 +21,6 @@ from pvae.measures import joint_errors
 from pvae.optimisation import threads_for
 from pvae.paired import Actions
 from pvae.run import Run
-from pvae.whereabouts import fingerprint
 
 EVALUATION = "evaluation.json"
 MAX_RECALLED = 750
@@ -41,7 +40,7 @@ def headline(
     metrics["describe"]["train_accuracy"] = accuracy(
         marker_for(run, training[recalled_rows(len(training))]).describe(training_actions)
     )
-    return metrics | {"execute": executed(run, test, files=files)}
+    return metrics | {"execute": executed(run, corpus, files=files)}
 
 
 def evaluate(
@@ -59,9 +58,9 @@ def evaluate(
 
     corpus, files = run.open_corpus(corpus), read_skill_files(skills)
     corpus.require_intact()
-    own = fingerprint(corpus) == run.record.corpus_sha256
+    own = corpus.fingerprint == run.record.corpus_sha256
     folder = Path(
-        out or run.folder / ("evaluation" if own else f"evaluation-{fingerprint(corpus)[:6]}")
+        out or run.folder / ("evaluation" if own else f"evaluation-{corpus.fingerprint[:6]}")
     )
     if out and not (folder / EVALUATION).is_file():
         require_new(folder)
@@ -71,7 +70,7 @@ def evaluate(
         metrics, descriptions = _measure(run, test, actions)
         plots = draw_plots(run, descriptions, actions)
         metrics["execute"] = executed(
-            run, test, files=files, controls=True, replays=folder if replays else None
+            run, corpus, files=files, controls=True, replays=folder if replays else None
         )
     metrics["plots"] = list(plots)
     sentences = [
@@ -126,6 +125,8 @@ def figures(metrics: dict[str, Any]) -> dict[str, str]:
                 for name, own in execute.get("by_steps", {}).items()
             )
             rows["Carried out, one step"] = ", ".join(shares)
+        if failures := execute.get("failures"):
+            rows["Failures"] = ", ".join(f"{cause} {count}" for cause, count in failures.items())
         if "moved" in execute:
             rows["Carried out, object moved"] = "{success:.1%} of {trials}".format(
                 **execute["moved"]
@@ -135,7 +136,11 @@ def figures(metrics: dict[str, Any]) -> dict[str, str]:
     else:
         rows["Carried out"] = f"not measured: {execute['skipped']}"
     if "wrong_sentence" in execute:
-        rows["Control: carried out, wrong sentence"] = f"{execute['wrong_sentence']:.2%}"
+        for name, own in execute.get("controls", {}).items():
+            true, altered = (own[key]["success"] for key in ("true", "altered"))
+            rows[f"Control: carried out, {name} altered"] = (
+                f"{altered:.0%} of {own['true']['trials']}, against {true:.0%} unaltered"
+            )
         rows["Control: carried out, standing still"] = f"{execute['standing_still']:.2%}"
     return rows | {
         "nRMSE, first frame alone": f"{errors['first_frame']:.2%}",

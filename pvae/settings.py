@@ -11,7 +11,7 @@ from pvae.objects.body import embodiment_with
 from pvae.objects.language.thesaurus import Encoder
 from pvae.recipes import ModelName, ObjectRecipe, Recipe, RecipeName, VisionName, named_recipes
 from pvae.record import Pretrained, Settings
-from pvae.whereabouts import fingerprint, remember_folder
+from pvae.whereabouts import remember_folder
 
 LEARNT = "learnt"
 PAPERS_SCENARIOS = ("colours-3", "colours-6")
@@ -42,7 +42,7 @@ def settings_for(
     if own is None or (seen == "objects") != isinstance(own, ObjectRecipe):
         raise NicoError(f"this recipe doesn't go with --vision {chosen}.")
     return Settings(
-        corpus_sha256=fingerprint(corpus),
+        corpus_sha256=corpus.fingerprint,
         fold=fold,
         model=model,
         vision=seen,

@@ -1,6 +1,5 @@
 """Finding what a run needs again, without the run saying where on a disk or a server that is."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +10,6 @@ from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.writing import write_atomically
 from dataset.storage.files import Files
-
-
-def fingerprint(corpus: Corpus) -> str:
-    files = sorted((path, record.sha256) for path, record in corpus.manifest.files.items())
-    return hashlib.sha256(repr(files).encode()).hexdigest()
 
 
 def public_place(corpus: Corpus, run_folder: Path) -> str:
@@ -32,7 +26,7 @@ def public_place(corpus: Corpus, run_folder: Path) -> str:
 
 def remember(corpus: Corpus) -> None:
     if not corpus.files.remote:
-        remember_folder(corpus.location, fingerprint(corpus))
+        remember_folder(corpus.location, corpus.fingerprint)
 
 
 def remember_folder(folder: str | Path, sha256: str) -> None:
@@ -56,7 +50,7 @@ def find_corpus(run_folder: Path, places: list[str], sha256: str) -> Corpus:
         candidates.append(os.fsdecode(_note(sha256).read_bytes()))
     for candidate in filter(os.path.isdir, candidates):
         with suppress(NicoError):
-            if fingerprint(corpus := Corpus(candidate)) == sha256:
+            if (corpus := Corpus(candidate)).fingerprint == sha256:
                 return corpus
     raise NicoError(
         f"the corpus of {run_folder} is not on this disk as it was "

@@ -1,5 +1,7 @@
 """Each figure of a report is about the corpus that was asked about."""
 
+import json
+
 import pytest
 
 from dataset.corpus import Corpus
@@ -19,20 +21,18 @@ def test_trials_take_place_in_the_world_of_the_corpus(
         'groups = [["red", "blue"]]\nspeeds.fast = "quickly"\nvariation.lighting = 1'
     )
     corpus = Corpus(generate(dim, tmp_path / "dim", repeats=1, seed=7, workers=1).path)
-    tried, rollout = [], scoring.rollout
-
-    def watched(world, *arguments, **options):
-        tried.append((world.curriculum.scenario, rollout(world, *arguments, **options)))
-        return tried[-1][1]
-
-    monkeypatch.setattr(scoring, "rollout", watched)
-    monkeypatch.setattr(execution, "TRIALS", 1)
+    scores, score = [], scoring.score
+    monkeypatch.setattr(
+        scoring, "score", lambda *a, **k: scores.append(score(*a, **k)) or scores[-1]
+    )
+    monkeypatch.setattr(execution, "TRIALS", 8)
     monkeypatch.setattr(execution, "CONTROL_TRIALS", 1)
     metrics = evaluate(small_run, corpus, tmp_path / "out")
     held_out = {episode.action for episode in small_run.open_corpus().split(0)[1]}
-    patterns = {trial.problem.plan.combination for _, trial in tried}
-    assert patterns == {p for p in held_out if p.speed == "fast"}
-    assert all(scenario == dim and "quickly" in trial.instruction for scenario, trial in tried)
+    by_number = {episode.pattern_number: episode.combination for episode in corpus}
+    tried = scores[0].table.dropna(subset="axis")
+    assert {by_number[n] for n in tried.pattern} == {p for p in held_out if p.speed == "fast"}
+    assert scores[0].record.scenario == dim and tried.instruction.str.contains("quickly").all()
     assert metrics["execute"]["seed"] == 7
 
 
@@ -53,3 +53,14 @@ def test_objects_that_never_shared_a_table_are_refused(small_run, scenario_from)
         NicoError, match=r"never saw blue, green on one table.*red, blue; red, green"
     ):
         execution.execute(run, "push blue slowly", ["blue", "green"])
+
+
+def test_a_runs_folder_is_scored_as_its_training_was(nico, small_run, tmp_path):
+    options = "--axis", "combinations", "--out", tmp_path, "--json"
+    found = json.loads(nico("score", small_run.folder, "--trials", 6, *options).stdout)
+    here = execution.score(small_run, trials=6)
+    assert found["trials"] == 6 and scoring.Score(tmp_path).table.equals(here.table)
+    with pytest.raises(NicoError, match="trained on what fold 1 tests"):
+        execution.score(small_run, fold=1)
+    with pytest.raises(NicoError, match="another hand"):
+        execution.score(small_run, "open")

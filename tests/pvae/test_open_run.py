@@ -13,7 +13,7 @@ from pvae.evaluation import evaluate
 from pvae.marking import accuracy, marker_for
 from pvae.objects.language.rewording import in_known_words
 from pvae.training import train
-from simulator.tabletop.trials import free_tables
+from simulator.tabletop.posing import free_tables
 from simulator.tabletop.world import World
 
 

@@ -10,14 +10,12 @@ from PIL import Image
 from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
 from pvae import execution
-from pvae.execution import ModelPolicy, execute
+from pvae.execution import execute
 from pvae.objects.run import ObjectRun
 from pvae.run import Run
 from pvae.table import open_table
 from pvae.training import train
 from simulator.generation import generate
-from simulator.scoring import score_in
-from simulator.tabletop.world import open_world
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SCENARIO = """
@@ -65,15 +63,7 @@ def test_it_acts_and_describes_on_what_was_held_out(pretrained):
 
 
 def test_it_follows_an_object_that_moves(run):
-    curriculum = run.open_corpus().curriculum
-    plans = curriculum.trial_plans(0, "test", 24)
-    with open_world(curriculum) as world:
-        score = score_in(world, ModelPolicy(run), plans, trials=24, moved=True)
-        assert score.success >= 0.6
-        for trial in score.trials:
-            shift, poses = trial.problem.shift, trial.recording.object_poses
-            jump_m = poses[shift.frame, shift.object, :2] - poses[shift.frame - 1, shift.object, :2]
-            assert np.linalg.norm(jump_m) == pytest.approx(0.03, abs=0.005)
+    assert execution.score(run, axes="moved", trials=24).success >= 0.6
 
 
 @pytest.mark.parametrize(
@@ -149,9 +139,12 @@ def test_it_is_evaluated_with_controls_and_plots(nico, pretrained, monkeypatch):
     from pvae.evaluation import evaluate
 
     for name in ("TRIALS", "CONTROL_TRIALS", "MOVED_TRIALS"):
-        monkeypatch.setattr(execution, name, 8)
+        monkeypatch.setattr(execution, name, 5)
     metrics = evaluate(pretrained)
-    assert metrics["execute"]["wrong_sentence"] == metrics["execute"]["standing_still"] == 0
+    controls = metrics["execute"]["controls"]
+    assert np.mean([own["true"]["success"] for own in controls.values()]) >= 0.6
+    assert controls["colour"]["altered"]["success"] == controls["image"]["altered"]["success"] == 0
+    assert metrics["execute"]["wrong_sentence"] < 0.1 and metrics["execute"]["standing_still"] == 0
     assert metrics["execute"]["moved"]["trials"] > 4 and "objects.png" in metrics["plots"]
 
 

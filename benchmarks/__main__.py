@@ -60,9 +60,6 @@ with workspace() as folder:
         "the default, with as many frames",
         f"{generated.seconds / randomised.seconds:.2f}×",
     )
-    row(
-        "Gymnasium steps, one core", f"{learning.environment_steps_a_second():.0f} a second", "", ""
-    )
     for arguments in (["--help"], ["info", corpus.location]):
         row(
             f"`{arguments[0]}`",

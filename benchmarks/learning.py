@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import gymnasium
 from torch.utils.data import DataLoader
 
 from dataset.corpus import Corpus
@@ -57,20 +56,3 @@ def reading(corpus: Corpus, scratch: Path) -> dict[str, tuple[float, float]]:
         count = sum(len(batch["index"]) for _, batch in batches)
         found[name] = opened - began, count / (time.perf_counter() - opened)
     return found
-
-
-def environment_steps_a_second() -> float:
-    """With images and resets, and with Blender on the same single core (Linux only)."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])
-    with gymnasium.make("simulator.environment:NicoTabletop-v0") as env:
-        env.reset(seed=0)
-        env.action_space.seed(0)
-        began = time.perf_counter()
-        for _ in range(20):
-            seen, _ = env.reset()
-            for _ in range(100):
-                env.step(0.9 * seen["joints"] + 0.1 * env.action_space.sample())
-        seconds = time.perf_counter() - began
-    os.sched_setaffinity(0, cores)
-    return 2000 / seconds

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from benchmarks.lookup import Lookup
 from benchmarks.measuring import header, nico, row, workspace
 from dataset.corpus import Corpus
 from pvae.execution import executed
@@ -85,12 +84,12 @@ def scenarios(folder: Path) -> None:
 
 
 def lookup(folder: Path) -> None:
-    """The model beside twelve mean trajectories, on the same trials."""
+    """The model beside the lookup table, on the same trials."""
     header("Scenario", "Model", "Lookup table")
-    for name in ("colours-6", "randomised", "compositional"):
+    for name in ("colours-6", *SCENARIOS):
         run = trained(folder, name)
         corpus = Run.load(run).open_corpus()
-        row(name, f"{shares(run)[0]:.1%}", f"{score(Lookup(corpus), corpus.scenario).success:.1%}")
+        row(name, f"{shares(run)[0]:.1%}", f"{score('lookup', corpus).success:.1%}")
 
 
 def transfer(folder: Path) -> None:
@@ -123,7 +122,7 @@ def _on_frames(run: Run, renderer: Any) -> tuple[float, float]:
             seen = torch.cat([run.see(frame) for frame in rgb])
             own[: len(seen)], own[len(seen) :] = seen, seen[-1]
     actions = Actions(recorded.joints, features, recorded.commands, recorded.lengths)
-    carried_out = executed(run, episodes, renderer=renderer)["success"]
+    carried_out = executed(run, corpus, renderer=renderer)["success"]
     return accuracy(marker_for(run, episodes).describe(actions)), carried_out
 
 

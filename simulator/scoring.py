@@ -93,6 +93,11 @@ def score(
     )
     job = Job(SCORE, _folder(out, entrant, settings), settings)
     if job.already_finished():
+        if not (entrant.sealed or entrant.sha256):
+            raise NicoError(
+                f"{job.folder} holds a finished score, and nothing shows that it is of this very "
+                "policy. Choose another --out, or read that one with `nico compare`."
+            )
         note(f"{job.folder} is already scored; these are its stored trials.")
         return Score(job.folder, files)
     try:
@@ -151,9 +156,10 @@ def _complete(job: Job, commission: Commission, workers: int, keeps: bool) -> No
 def _write_table(job: Job, commission: Commission, every: Sequence[Sequence[Ticket]]) -> pa.Table:
     """In the order of the axes and then the controls, each by number."""
     parts = [OUTCOME.empty_table()]
-    for lot in range(len(every)):
-        paths = [p for p in (commission.finished(lot), commission.begun(lot)) if p.is_file()]
-        parts += [read_rows(path, OUTCOME.names) for path in paths[:1]]
+    for lot, tickets in enumerate(every):
+        whole = commission.finished(lot)
+        paths = [whole] if whole.is_file() else commission.parts(lot, len(tickets))
+        parts += [read_rows(path, OUTCOME.names) for path in paths]
     rows, kinds = pa.concat_tables(parts), [*AXES, *commission.settings.controls]
     names = rows.select(["axis", "control"]).to_pylist()
     ranks = [kinds.index(row["axis"] or row["control"]) for row in names]

@@ -2,7 +2,6 @@
 
 import random
 import sys
-import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -31,7 +30,6 @@ from simulator.tabletop.world import World, open_worlds
 
 MOST_WORLDS, MOST_PIXELS = 32, 4_000_000  # side by side
 LOADING = 10  # times an answer's time limit
-SAVE_EVERY_S = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +46,12 @@ class Commission:
     def finished(self, lot: int) -> Path:
         return self.folder / LOT.format(lot)
 
-    def begun(self, lot: int) -> Path:
-        return self.folder / UNFINISHED / self.finished(lot).name
+    def part(self, lot: int, place: int) -> Path:
+        """Holds the trials of an unfinished lot that were tried together, from a place in it on."""
+        return self.folder / UNFINISHED / f"{lot}-{place}.parquet"
+
+    def parts(self, lot: int, size: int) -> list[Path]:
+        return [path for place in range(size) if (path := self.part(lot, place)).is_file()]
 
 
 class Bench(ExitStack):
@@ -70,21 +72,17 @@ class Bench(ExitStack):
 
     def run(self, lot: int, tickets: Sequence[Ticket]) -> None:
         """Try those of a lot's trials that are not yet done, and write them."""
-        begun, saved = self._commission.begun(lot), time.monotonic()
-        rows = read_rows(begun) if begun.is_file() else WHOLE.empty_table()
-        done = set(rows["trial"].to_pylist())
-        try:
-            with self._guard.on_duty():
-                self._worlds = self._worlds or self._set_up()
-                for own in self._rounds([t for t in tickets if str(t) not in done]):
-                    new = pa.Table.from_pylist(self._play(own, lot), WHOLE)
-                    rows = pa.concat_tables([rows, new])
-                    if time.monotonic() - saved > SAVE_EVERY_S:
-                        saved = self._save(begun, rows)
-        except BaseException:
-            self._save(begun, rows)
-            raise
-        self._save(self._commission.finished(lot), rows)
+        commission = self._commission
+        parts = [read_rows(path) for path in commission.parts(lot, len(tickets))]
+        done = {name for part in parts for name in part["trial"].to_pylist()}
+        with self._guard.on_duty():
+            self._worlds = self._worlds or self._set_up()
+            for problems in self._rounds([own for own in tickets if str(own) not in done]):
+                parts.append(pa.Table.from_pylist(self._play(problems, lot), WHOLE))
+                self._save(commission.part(lot, tickets.index(next(iter(problems)))), parts[-1])
+        self._save(commission.finished(lot), pa.concat_tables([WHOLE.empty_table(), *parts]))
+        for path in commission.parts(lot, len(tickets)):
+            path.unlink()
 
     def _set_up(self) -> list[World]:
         settings, files = self._settings, self._commission.files
@@ -162,8 +160,5 @@ class Bench(ExitStack):
             if torch := sys.modules.get("torch"):
                 torch.manual_seed(seed)
 
-    def _save(self, path: Path, rows: pa.Table) -> float:
-        """Write rows, and give the time."""
-        scratch = self._commission.folder / UNFINISHED
-        write_atomically(path, parquet(rows), scratch, remedy=RESUME)
-        return time.monotonic()
+    def _save(self, path: Path, rows: pa.Table) -> None:
+        write_atomically(path, parquet(rows), self._commission.folder / UNFINISHED, remedy=RESUME)

@@ -19,6 +19,10 @@ class Done:
 
     refused: str | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.refused, str | None):
+            raise TypeError(f"a refusal is a text, not {self.refused!r}")
+
 
 def chunk_of(answer: Any, motors: int, hand: Hand) -> np.ndarray:
     """An action or several as rows (T, motors) or (T, pose), in an array that no policy holds."""

@@ -97,7 +97,7 @@ def test_a_failure_keeps_its_trials_and_resumes_to_the_same_result(nico, folder,
 def test_a_crash_or_a_hang_in_native_code_is_one_message(nico, folder, tmp_path, trouble, message):
     options = "--workers", 1, "--timeout", 0.5, "--out", tmp_path
     failed = nico(*JITTER, *options, cwd=folder, env=os.environ | {"TROUBLE": trouble}, status=1)
-    assert message in failed.stderr and "16 finished trials are kept" in failed.stderr
+    assert message in failed.stderr and "19 finished trials are kept" in failed.stderr
 
 
 def test_a_policy_whose_weights_may_have_changed_is_scored_anew(nico, folder, whole):

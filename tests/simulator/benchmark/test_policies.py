@@ -143,3 +143,9 @@ def test_nonsense_is_refused_and_leaves_nothing(policy, options, message, tmp_pa
     with pytest.raises(NicoError, match=message):
         score(policy, "colours-3", out=tmp_path / "out", **{"trials": 1} | options)
     assert not (tmp_path / "out").exists()
+
+
+def test_one_objects_score_is_never_given_for_anothers(tmp_path):
+    score(lambda seen: Done(), "colours-3", trials=1, out=tmp_path)
+    with pytest.raises(NicoError, match="holds a finished score"):
+        score(lambda seen: seen.joints_rad, "colours-3", trials=1, out=tmp_path)

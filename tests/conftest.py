@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,41 @@ def private_cache(tmp_path_factory):
     cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
     os.environ.setdefault("HF_HOME", str(cache / "huggingface"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def few_trials():
+    """For runs that are trained in the tests' own process, most of them too briefly to act."""
+    from pvae import execution
+
+    execution.TRIALS, execution.CONTROL_TRIALS, execution.MOVED_TRIALS = 6, 1, 2
+
+
+@pytest.fixture(scope="session")
+def run_page():
+    """Runs a page's examples in a folder. NICO_DOCS_VENV picks the install.
+
+    A block whose first line names a file is saved as that.
+    """
+    programs = Path(os.environ.get("NICO_DOCS_VENV", sys.prefix), "bin")
+
+    def run(page, folder):
+        environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+        environment.pop("PYTHONPATH", None)
+        for kind, code in re.findall(
+            r"^```(sh|python|toml)\n(.*?)^```", page.read_text(), re.M | re.S
+        ):
+            if named := re.match(r"# (\S+\.(toml|py))\n", code):
+                (folder / named[1]).write_text(code, encoding="utf-8")
+                continue
+            command = ["bash", "-euc", code] if kind == "sh" else [programs / "python", "-c", code]
+            done = subprocess.run(
+                command, cwd=folder, env=environment, capture_output=True, text=True
+            )
+            assert done.returncode == 0, code + done.stderr
+            assert "EGL" not in done.stdout + done.stderr
+
+    return run
 
 
 @pytest.fixture(scope="session")
@@ -148,3 +184,8 @@ def forge():
         (folder / "meta/nico.json").write_text(json.dumps(manifest))
 
     return change_column
+
+
+def pytest_collection_modifyitems(items):
+    """The two files that train in full begin at once, so that neither is left for the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_trained.py", "test_end_to_end.py"))

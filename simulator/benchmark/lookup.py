@@ -26,6 +26,7 @@ from simulator.tabletop.observation import Observation
 from simulator.tabletop.world import World
 
 NEIGHBOURS = 8  # whose mean is replayed; the best on development trials
+SPREAD_M = 0.05  # beyond the nearest, so that a small corpus's far places are left out
 LEAST_SHARE = 0.002  # of the picture, for a patch of colour to be an object
 Key = tuple[str | None, str | None]  # a verb and its variant
 _world: World | None = None
@@ -76,7 +77,8 @@ class Lookup:
         if not (entries := [e for e in entries if asked.speed in (None, e.speed)] or entries):
             return Done("training had no such step")
         distances_m = [np.linalg.norm(e.places_m[:, :2] - np.array(places_m)) for e in entries]
-        nearest = [entries[number] for number in np.argsort(distances_m, kind="stable")]
+        order = np.argsort(distances_m, kind="stable")
+        nearest = [entries[n] for n in order if distances_m[n] < min(distances_m) + SPREAD_M]
         alike = [entry.actions_rad for entry in nearest if entry.speed == nearest[0].speed]
         return _mean(alike[:NEIGHBOURS])
 

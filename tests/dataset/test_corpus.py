@@ -45,7 +45,7 @@ RECORD = {"sha256": "0", "bytes": 1}
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3, "episodes": "changed"}, "format version 3.*upgrade"),
+        ({"format_version": 4, "episodes": "changed"}, "format version 4.*upgrade"),
         ({"files": {"../../outside": RECORD}}, "not valid: files"),
         ({"files": {"data/../../outside": RECORD}}, "not valid: files"),
         ({"files": {"/etc/passwd": RECORD}}, "not valid: files"),

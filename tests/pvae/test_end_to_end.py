@@ -1,6 +1,7 @@
 """The paper's first experiment with every default, through the command line."""
 
 import json
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -9,10 +10,9 @@ RUN = "runs/colours-3"
 
 
 @pytest.fixture(scope="module")
-def folder(nico, tmp_path_factory):
+def folder(run_page, tmp_path_factory):
     folder = tmp_path_factory.mktemp("user")
-    nico("generate", "--colors", 3, cwd=folder)
-    assert "corpora/colours-3" in nico("train", cwd=folder).stderr
+    run_page(Path(__file__).parents[2] / "docs/commands.md", folder)
     return folder
 
 
@@ -44,14 +44,14 @@ def test_it_executes(nico, folder):
     assert "blue, green" in nico(*arguments, "blue,green", cwd=folder, status=1).stderr
 
 
-def test_the_controls_fail_where_the_model_succeeds(nico, folder):
-    metrics = json.loads(nico("evaluate", RUN, "--json", cwd=folder).stdout)
+def test_the_controls_fail_where_the_model_succeeds(folder):
+    metrics = json.loads((folder / "page/evaluation/evaluation.json").read_text())
     assert metrics["execute"]["wrong_sentence"] == metrics["execute"]["standing_still"] == 0
     errors = metrics["nrmse"]
     assert 3 * errors["first_frame"] < min(
         errors["wrong_sentence_first_frame"], errors["standing_still"]
     )
-    assert len(list((folder / RUN / "evaluation").glob("*.png"))) == 5
+    assert len(list((folder / "page/evaluation").glob("*.png"))) == 5
 
 
 def test_it_takes_one_sentence_after_another(nico, folder):

@@ -6,7 +6,7 @@ import pytest
 
 from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
-from pvae import execution
+from pvae import commands, execution
 from pvae.cae_run import CaeRun
 from pvae.evaluation import evaluate, figures
 from pvae.training import train
@@ -64,3 +64,8 @@ def test_a_runs_folder_is_scored_as_its_training_was(nico, small_run, tmp_path):
         execution.score(small_run, fold=1)
     with pytest.raises(NicoError, match="another hand"):
         execution.score(small_run, "open")
+
+
+def test_evaluate_reports_each_control(small_run, capsys, tmp_path):
+    commands.evaluate(small_run.folder, out=tmp_path / "out")
+    assert "Control: carried out, colour altered" in capsys.readouterr().out

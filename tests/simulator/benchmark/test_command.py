@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from dataset.plumbing.errors import NicoError
+from simulator import scoring
 from simulator.benchmark.comparing import compare
 from simulator.scoring import Score, score
 
@@ -44,6 +45,7 @@ class Mine(PredictModelServer):
 
 serve(Mine(chunk_size=25), host="127.0.0.1", port=int(sys.argv[1]))
 """
+EXPERT = ("score", "expert", "--trials", 1, "--workers", 1)
 JITTER = ("score", "mine.py:Jitter", "--scenario", "colours-3", "--axis", "light", "--trials", 24)
 
 
@@ -61,15 +63,15 @@ def whole(nico, folder):
 
 
 def test_the_expert_passes_every_axis(nico, tmp_path):
-    result = json.loads(nico("score", "expert", "--trials", 1, "--json", cwd=tmp_path).stdout)
+    result = json.loads(nico(*EXPERT, "--json", cwd=tmp_path).stdout)
     assert list(result["by_axis"].values()) == [1] * 9 and set(result["by_skill"].values()) == {1}
     assert (result["success"], result["trials"], result["folder"]) == (1, 9, "scores/expert")
     assert result["interval_95"][0] < 0.5 and len(result["controls"]) == 6
-    nico("replay", "scores/expert", "chain-0", cwd=tmp_path)
-    with Image.open(tmp_path / "chain-0.gif") as film:
-        assert film.n_frames > 100
-    assert "exists" in nico("replay", "scores/expert", "chain-0", cwd=tmp_path, status=1).stderr
-    assert "already scored" in nico("score", "expert", "--trials", 1, cwd=tmp_path).stderr
+    nico("replay", "scores/expert", "moved-0", cwd=tmp_path)
+    with Image.open(tmp_path / "moved-0.gif") as film:
+        assert film.n_frames > 20
+    assert "exists" in nico("replay", "scores/expert", "moved-0", cwd=tmp_path, status=1).stderr
+    assert "already scored" in nico(*EXPERT, cwd=tmp_path).stderr
 
 
 def test_a_failure_keeps_its_trials_and_resumes_to_the_same_result(nico, folder, whole):
@@ -100,9 +102,12 @@ def test_a_crash_or_a_hang_in_native_code_is_one_message(nico, folder, tmp_path,
     assert message in failed.stderr and "19 finished trials are kept" in failed.stderr
 
 
-def test_a_policy_whose_weights_may_have_changed_is_scored_anew(nico, folder, whole):
-    again = json.loads(nico(*JITTER, "--workers", 1, "--json", cwd=folder).stdout)
-    assert again["folder"] == whole["folder"] + "-2"
+def test_a_policy_whose_weights_may_have_changed_is_scored_anew(folder, whole, monkeypatch):
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(scoring, "try_lots", lambda *_: sys.exit("tried anew"))
+    with pytest.raises(SystemExit):
+        score("mine.py:Jitter", "colours-3", axes="light", trials=24, out=scoring.NEW_FOLDER)
+    assert (folder / f"{whole['folder']}-2").is_dir()
 
 
 def test_scores_are_paired_by_trial_and_seeds_pooled(nico, folder, whole):

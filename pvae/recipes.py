@@ -80,7 +80,8 @@ class ObjectRecipe(Frozen):
 
     def schedule(self, stage: Stage, steps_shown: int) -> Schedule:
         """A stage's length grows with the root of the corpus's size, within limits."""
-        least = 1 if stage == "recognising" else 0.25  # shapes are learnt late, however few
+        # Shapes are learnt late, however few, and a small corpus has as many words as a large one.
+        least = {"recognising": 1, "listening": 0.6, "relistening": 0.6}.get(stage, 0.25)
         usual, share = self.stages[stage], min(max((steps_shown / USUAL_STEPS) ** 0.5, least), 2)
         return usual.model_copy(update={"steps": ceil(share * usual.steps)})
 

@@ -33,6 +33,7 @@ class Heard(NamedTuple):
     anchors: Tensor  # (B, 2, M): that it passes the tests of the role's anchor
     breadth: Tensor  # (B,): how readily the first phrase fits the objects of another scene
     vetoes: Tensor  # (B,): how firmly its words, each by itself, rule those objects out
+    mixing: Tensor  # (B,): how far its words each test both form and colour
     weighing: Tensor  # (B,): how far places and sizes decide, from 0 if they are left out
     gain: Tensor  # (B,): the expected log of the evidence for a second object
     kinds: Tensor  # (B, kinds)
@@ -77,6 +78,8 @@ class Listener(nn.Module):
         elsewhere = _passing(tests, strangers.looks)
         fitting = (shares[..., :1].mT @ elsewhere)[:, 0]
         vetoes = -((elsewhere * strangers.present[:, None]).mean(2) * (tokens != PADDING)).sum(1)
+        halves = tests[..., :-1].unflatten(2, (2, -1)).norm(dim=3)
+        mixing = (halves.amin(2) * (tokens != PADDING)).sum(1)
         breadth = (-(1e-7 - fitting.expm1()).log() * strangers.present).mean(1)
         heads, anchors = (shares.mT @ passed).split(ROLES, 1)
         whole = self.whole(pooled(self.gist(read), tokens))
@@ -104,6 +107,7 @@ class Listener(nn.Module):
             anchors,
             breadth,
             vetoes,
+            mixing,
             weighing,
             whole[:, 0],
             whole[:, 1:],
@@ -147,6 +151,8 @@ def reference_losses(
         "breadth": 0.05 * (named * heard.breadth).mean(),
         # But a verb mustn't rule out a colour that it happened never to meet. The noun phrase does.
         "vetoes": 0.01 * heard.vetoes.mean(),
+        # Or "cube" would come to mean "not red", where training has no red cube.
+        "mixing": 0.05 * heard.mixing.mean(),
         "idle words": -0.003
         * ((1 - sure) * unused + (heard.anchors[:, 0] * present).sum(1)).mean(),
     }

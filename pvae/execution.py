@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from dataset import VERSION
 from dataset.corpus import Corpus
 from dataset.plumbing.errors import NicoError
 from dataset.plumbing.folders import require_new_gif
@@ -15,7 +16,6 @@ from dataset.plumbing.writing import write_atomically
 from dataset.skills.library import SkillFile, SkillFiles, read_skill_files
 from dataset.sources import Source, open_source
 from dataset.tasks.curricula import curriculum_of
-from dataset.tasks.curriculum import Scenario
 from dataset.tasks.sampled.scenario import OpenScenario
 from pvae.policy import ModelPolicy
 from pvae.run import Run
@@ -63,11 +63,13 @@ def score(
     scenario: Source | None = None,
     *,
     fold: int | None = None,
+    lenient: bool = False,
     **options: Any,
 ) -> scoring.Score:
     """`simulator.scoring.score` of a run, by default on its own scenario and always on its fold.
 
-    A run's folder is tried on all cores, and a `Run` in this process.
+    A run's folder is tried on all cores, and a `Run` in this process. With `lenient`, a user's
+    skill that lacks its file is left out.
     """
     loaded = run if isinstance(run, Run) else Run.load(run)
     record = loaded.record
@@ -85,10 +87,11 @@ def score(
     entrant = Entrant(
         name=loaded.folder.resolve().name,
         make=partial(_policy, run if isinstance(run, Run) else loaded.folder.resolve()),
-        sha256=hashlib.sha256(record.model_dump_json().encode()).hexdigest(),
+        sha256=hashlib.sha256(f"{VERSION} {record.model_dump_json()}".encode()).hexdigest(),
         sealed=record.weights_sha256 is not None,
         workers=0 if isinstance(run, Run) else None,
-        trained_on=_training_of(loaded),
+        trained_on=(record.scenario, record.fold),
+        lenient=lenient,
     )
     fold = record.fold if fold is None else fold
     return scoring.score(entrant, corpus or chosen, fold=fold, **options)
@@ -120,7 +123,13 @@ def executed(
             return {"skipped": "its skills are not built in, and no --skills file has them"}
         result["unscored_skills"] = unscored
     scored = partial(
-        score, run, corpus, seed=corpus.manifest.seed or 0, renderer=renderer, skills=files
+        score,
+        run,
+        corpus,
+        seed=corpus.manifest.seed or 0,
+        renderer=renderer,
+        skills=files,
+        lenient=True,
     )
     found = scored(trials=TRIALS, controls=CONTROL_TRIALS if controls else 0)
     table, summary = found.table, found.summary()
@@ -131,7 +140,10 @@ def executed(
         result["controls"] = summary["controls"]
         reworded = table[table.altered & (table.control != IMAGE)]
         result["wrong_sentence"] = float(reworded.success.mean())
-        still = Entrant(name="still", make=lambda: _stand, workers=0, trained_on=_training_of(run))
+        training = run.record.scenario, run.record.fold
+        still = Entrant(
+            name="still", make=lambda: _stand, workers=0, trained_on=training, lenient=True
+        )
         result["standing_still"] = scoring.score(
             still, corpus, fold=run.record.fold, trials=CONTROL_TRIALS, skills=files
         ).success
@@ -140,10 +152,6 @@ def executed(
     if replays:
         result["replays"] = _save_replays(found, replays)
     return result
-
-
-def _training_of(run: Run) -> tuple[Scenario, int] | None:
-    return (run.record.scenario, run.record.fold) if run.record.scenario else None
 
 
 def _policy(run: Run | Path) -> Callable[[Observation], np.ndarray | scoring.Done]:

@@ -1,49 +1,40 @@
 """Scoring a policy on the benchmark. The bundled model is scored by this alone."""
 
 import json
-import re
 import shutil
-import tempfile
 import weakref
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
-from itertools import count
 from math import ceil
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from dataset import VERSION
 from dataset.corpus import Corpus
-from dataset.plumbing.console import note, progress
+from dataset.plumbing.console import note
 from dataset.plumbing.errors import NicoError
-from dataset.plumbing.jobs import Job, Product
+from dataset.plumbing.jobs import Job
 from dataset.skills.library import SkillFile, SkillFiles, read_skill_files
 from dataset.sources import Source, open_source
 from dataset.tasks.curricula import curriculum_of
 from dataset.tasks.curriculum import Scenario
 from simulator.benchmark.bench import Commission
-from simulator.benchmark.crew import try_lots
 from simulator.benchmark.entrants import LOOKUP, Entrant, entrant_of
-from simulator.benchmark.guarding import PolicyError
-from simulator.benchmark.results import RECORD, TABLE, Record, read_record, read_rows
+from simulator.benchmark.keeping import NEW_FOLDER as NEW_FOLDER
+from simulator.benchmark.keeping import SCORE, complete, folder_for
+from simulator.benchmark.results import RECORD, Record
 from simulator.benchmark.results import Score as Score
-from simulator.benchmark.rows import OUTCOME, parquet
 from simulator.benchmark.suite import AXES as AXES
 from simulator.benchmark.suite import MAX_TRIALS, Suite
-from simulator.benchmark.tickets import Settings, Ticket, lots
+from simulator.benchmark.tickets import Settings
 from simulator.jobs.workers import default_workers
 from simulator.rendering.studio import RendererName
 from simulator.tabletop.actions import Done as Done
 
 TRIALS, CONTROL_PAIRS, TIMEOUT_S = 200, 24, 60.0
-SCORE = Product(noun="score", last_file=RECORD, read_finished=read_record, start_model=Settings)
-NEW_FOLDER = Path("scores")  # as `out`: a folder in it that is named after the policy
 
 
 def score(
@@ -73,8 +64,7 @@ def score(
         raise NicoError(f"the timeout must be a number of seconds above 0, not {timeout_s!r}.")
     entrant, files = entrant_of(policy), read_skill_files(skills)
     chosen, corpus = open_source(scenario, files)
-    # A run is also tried without its users' skills, since `train` may lack their files.
-    curriculum_of(chosen, files, complete=not entrant.trained_on)
+    curriculum_of(chosen, files, complete=not entrant.lenient)
     trained_on, own_fold = entrant.trained_on or (None, fold)
     if own_fold != fold:
         raise NicoError(f"{entrant.name} trained on what fold {fold} tests; its own is {own_fold}.")
@@ -91,7 +81,7 @@ def score(
         trials={axis: trials or _usual_trials(suite.patterns(axis)) for axis in tried},
         controls=dict.fromkeys(suite.controls(), controls) if controls else {},
     )
-    job = Job(SCORE, _folder(out, entrant, settings), settings)
+    job = Job(SCORE, folder_for(out, entrant, settings), settings)
     if job.already_finished():
         if not (entrant.sealed or entrant.sha256):
             raise NicoError(
@@ -110,10 +100,10 @@ def score(
                 files=files,
                 trained_on=trained_on,
                 make=entrant.make,
-                folder=job.folder,
+                folder=job.folder.resolve(),
                 timeout_s=timeout_s,
             )
-            _complete(job, commission, workers or usual, keeps=out is not None)
+            complete(job, commission, workers or usual, keeps=out is not None)
             versions = {"nico-tabletop": VERSION, "mujoco": version("mujoco")}
             record = Record(**dict(settings), skipped_axes=skipped, versions=versions)
             job.put(RECORD, json.dumps(record.model_dump(mode="json"), indent=1).encode())
@@ -125,47 +115,6 @@ def score(
     if out is None:
         weakref.finalize(result, shutil.rmtree, job.folder, ignore_errors=True)
     return result
-
-
-def _complete(job: Job, commission: Commission, workers: int, keeps: bool) -> None:
-    """Try the lots that are missing, and write the table of all trials that are done."""
-    every = lots(commission.settings)
-    missing = {n: lot for n, lot in enumerate(every) if not commission.finished(n).is_file()}
-    total, left = (sum(map(len, own)) for own in (every, missing.values()))
-    if job.begun:
-        note(f"Resuming {job.folder}: at most {left:,} of {total:,} trials are left.")
-    job.begin(job.settings)
-    try:
-        with progress("Trying the policy", total, total - left) as advance:
-            if missing:
-                with closing(try_lots(commission, missing, workers)) as finished:
-                    for lot in finished:
-                        advance(len(missing[lot]))
-    except NicoError as error:
-        if not (kept := len(_write_table(job, commission, every))):
-            job.abandon([TABLE])
-        elif keeps and isinstance(error, PolicyError):
-            raise PolicyError(
-                f"{error}\n{kept:,} finished trials are kept in {job.folder / TABLE}. The same "
-                "command goes on from there."
-            ) from error.__cause__
-        raise
-    _write_table(job, commission, every)
-
-
-def _write_table(job: Job, commission: Commission, every: Sequence[Sequence[Ticket]]) -> pa.Table:
-    """In the order of the axes and then the controls, each by number."""
-    parts = [OUTCOME.empty_table()]
-    for lot, tickets in enumerate(every):
-        whole = commission.finished(lot)
-        paths = [whole] if whole.is_file() else commission.parts(lot, len(tickets))
-        parts += [read_rows(path, OUTCOME.names) for path in paths]
-    rows, kinds = pa.concat_tables(parts), [*AXES, *commission.settings.controls]
-    names = rows.select(["axis", "control"]).to_pylist()
-    ranks = [kinds.index(row["axis"] or row["control"]) for row in names]
-    rows = rows.take(pa.array(sorted(range(len(rows)), key=ranks.__getitem__), pa.int64()))
-    job.put(TABLE, parquet(rows.combine_chunks()))
-    return rows
 
 
 def _axes(suite: Suite, axes: str | Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -184,21 +133,6 @@ def _axes(suite: Suite, axes: str | Sequence[str]) -> tuple[list[str], dict[str,
 def _usual_trials(patterns: int) -> int:
     """Enough to try each listed pattern equally often."""
     return min(ceil(TRIALS / patterns) * patterns, MAX_TRIALS)
-
-
-def _folder(out: str | Path | None, entrant: Entrant, settings: Settings) -> Path:
-    if out is None:
-        return Path(tempfile.mkdtemp(prefix="nico-score-"))
-    if out is not NEW_FOLDER:
-        return Path(out).expanduser()
-    name = re.sub(r"\W+", "-", entrant.name).strip("-")
-    for number in count(1):
-        job = Job(SCORE, NEW_FOLDER / (name if number == 1 else f"{name}-{number}"), settings)
-        # Its weights or its server may have changed since a policy that isn't sealed was scored.
-        fits = job.begun or (entrant.sealed and (job.folder / RECORD).is_file())
-        if not job.folder.exists() or (fits and not job.clashes()):
-            break
-    return job.folder
 
 
 def _with_lookup(

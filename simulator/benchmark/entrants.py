@@ -25,6 +25,7 @@ class Entrant:
         sealed: Whether it is known whole, so that an earlier score of it still holds.
         workers: Its usual number of processes. With 0 it runs in the caller's; None is one a core.
         trained_on: The scenario that it learnt from, and the fold that it held out.
+        lenient: Whether a user's skill that lacks its file is left out, instead of refused.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Entrant:
     sealed: bool = False
     workers: int | None = None
     trained_on: tuple[Scenario, int] | None = None
+    lenient: bool = False
 
 
 def entrant_of(policy: Any) -> Entrant:

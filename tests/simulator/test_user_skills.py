@@ -102,6 +102,8 @@ def test_it_is_previewed_trained_on_and_scored(folder, brief_recipe, tmp_path, m
     assert execution.execute(run, "shake the red cube", skills=skills).asked == "shake red cube"
     with pytest.raises(NicoError, match="--skills"):
         execution.execute(run, "shake the red cube")
+    with pytest.raises(NicoError, match="--skills"):
+        execution.score(run)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from PIL import Image
 
 from dataset.plumbing.errors import NicoError
 from simulator import scoring
+from simulator.benchmark import keeping
 from simulator.benchmark.comparing import compare
 from simulator.scoring import Score, score
 
@@ -104,7 +105,7 @@ def test_a_crash_or_a_hang_in_native_code_is_one_message(nico, folder, tmp_path,
 
 def test_a_policy_whose_weights_may_have_changed_is_scored_anew(folder, whole, monkeypatch):
     monkeypatch.chdir(folder)
-    monkeypatch.setattr(scoring, "try_lots", lambda *_: sys.exit("tried anew"))
+    monkeypatch.setattr(keeping, "try_lots", lambda *_: sys.exit("tried anew"))
     with pytest.raises(SystemExit):
         score("mine.py:Jitter", "colours-3", axes="light", trials=24, out=scoring.NEW_FOLDER)
     assert (folder / f"{whole['folder']}-2").is_dir()

@@ -69,7 +69,8 @@ class Lookup:
             return Done()
         patches, places_m = self._patches(seen), []
         for colours in asked.colours:
-            fitting = [n for n, (name, _) in enumerate(patches) if not colours or name in colours]
+            wanted = {self._colours.get(name) for name in colours or self._colours}
+            fitting = [n for n, (rgb, _) in enumerate(patches) if rgb in wanted]
             if not fitting:
                 return Done("no patch has that colour")
             places_m.append(patches.pop(fitting[0])[1])
@@ -82,13 +83,13 @@ class Lookup:
         alike = [entry.actions_rad for entry in nearest if entry.speed == nearest[0].speed]
         return _mean(alike[:NEIGHBOURS])
 
-    def _patches(self, seen: Observation) -> list[tuple[str, np.ndarray]]:
+    def _patches(self, seen: Observation) -> list[tuple[tuple[int, ...], np.ndarray]]:
         """The colour and the place (2,) on the table of each, the most central first."""
         image, eye = seen.image, seen.cameras["eye"]
         table = np.median(image[::4, ::4], (0, 1))
         hues = _hues(np.array([*self._colours.values(), table, (128, 128, 128)]))
         nearest, found = (_hues(image) @ hues.T).argmax(2), []
-        for number, name in enumerate(self._colours):
+        for number, rgb in enumerate(self._colours.values()):
             labels = ndimage.label(ndimage.binary_opening(nearest == number))[0]
             for label, size in enumerate(np.bincount(labels.ravel())[1:], 1):
                 if size > LEAST_SHARE * labels.size:
@@ -96,7 +97,7 @@ class Lookup:
                     pose = eye.world_from_camera
                     ray = pose[:3, :3] @ np.linalg.solve(eye.intrinsics, [column, row, 1])
                     place_m = pose[:3, 3] + ray * (self._middle_m[2] - pose[2, 3]) / ray[2]
-                    found.append((name, place_m[:2]))
+                    found.append((rgb, place_m[:2]))
         return sorted(found, key=lambda own: float(np.linalg.norm(own[1] - self._middle_m[:2])))
 
 

@@ -12,6 +12,7 @@ from pvae.objects.seeing.scene import Scenes
 from pvae.performing import Refusal
 
 LEAST_WIN = 0.15  # below it, no object is clearly meant
+CONTESTED_WIN = 0.25  # where several fit, since one may lead by a little for no reason
 FITTING = 0.4
 SHUFFLES = 24
 REASONS = {
@@ -58,9 +59,10 @@ def objects_meant(listener: Listener, clause: Clause, scene: Scenes, it: int | N
     heard = listener(clause.tokens, scene)
     found = cast(heard, scene.present, torch.tensor([it]) if same else None)
     for role, win in enumerate(found.wins[0].tolist()):
-        if win < LEAST_WIN:
-            among = others(scene.present, found.objects[:, 0]) if role else scene.present
-            raise Refusal(_why_not(clause, heard.fits[:, role].exp()[among]))
+        among = others(scene.present, found.objects[:, 0]) if role else scene.present
+        fits = heard.fits[:, role].exp()[among]
+        if win < (CONTESTED_WIN if (fits > FITTING).sum() > 1 else LEAST_WIN):
+            raise Refusal(_why_not(clause, fits))
     return found.objects[0]
 
 
